@@ -1,0 +1,24 @@
+add_subdirectory(format)
+find_package(hwy REQUIRED)
+
+add_library(halfulp_impl STATIC
+  src/bulk/converter.cpp
+  src/bulk/narrow.cpp
+  src/bulk/plan.cpp
+  src/bulk/widen.cpp
+  src/text/parse.cpp
+  src/text/print.cpp)
+target_include_directories(halfulp_impl PUBLIC include internal PRIVATE src)
+target_link_libraries(halfulp_impl PUBLIC halfulp_format PRIVATE hwy::hwy)
+# A parent project's -ffast-math must not reach the kernels.
+target_compile_options(halfulp_impl PRIVATE -fno-fast-math)
+
+# libhalfulp: the converters alone, for C and C++. It exports only the public headers' functions.
+add_library(halfulp SHARED src/c_interface.cpp
+  $<TARGET_OBJECTS:halfulp_impl> $<TARGET_OBJECTS:halfulp_format>)
+add_library(halfulp::halfulp ALIAS halfulp)
+target_include_directories(halfulp PUBLIC include format/include)
+target_link_libraries(halfulp PRIVATE hwy::hwy)
+target_compile_features(halfulp INTERFACE cxx_std_20)
+set_target_properties(halfulp PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" VERSION ${PROJECT_VERSION} SOVERSION 0)

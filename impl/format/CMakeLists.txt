@@ -1,0 +1,11 @@
+# include/ is the public surface; internal/ is for this project's other folders.
+add_library(halfulp_format STATIC
+  src/families.cpp
+  src/keys.cpp
+  src/names.cpp
+  src/numeral.cpp
+  src/presets.cpp
+  src/registry.cpp
+  src/strings.cpp
+  src/validity.cpp)
+target_include_directories(halfulp_format PUBLIC include internal)

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "halfulp/conversion.hpp"
+
+namespace halfulp {
+
+/// The keys of a conversion as a user stated them: in flags, file headers, columns or C strings.
+/// Unlike a Conversion it knows which were left out, which presets and overriding both need.
+/// Every error is a std::invalid_argument.
+class Keys {
+ public:
+  static constexpr auto names = std::to_array<std::string_view>(
+      {"from", "to", "round", "overflow", "negative", "flush", "tininess", "integer-inexact",
+       "preset", "random-bits", "random", "seed"});
+
+  /// The key that `text` spells, in any case and with `_` for `-`.
+  static std::optional<std::string_view> find_name(std::string_view text);
+
+  /// Reads "key=value key=value".
+  static Keys parse(std::string_view text);
+
+  /// Checks the value, and keeps its canonical spelling.
+  void set(std::string_view key, std::string_view value);
+
+  [[nodiscard]] bool has(std::string_view key) const { return values_.contains(key); }
+
+  /// The canonical value, or "" if the key was left out.
+  [[nodiscard]] std::string_view get(std::string_view key) const;
+
+  /// These keys, with those of `stronger` in their place.
+  [[nodiscard]] Keys overridden_by(const Keys& stronger) const;
+
+  /// These keys, with the preset's or halfulp's default for each that has one and was left out.
+  [[nodiscard]] Keys with_defaults() const;
+
+  [[nodiscard]] Conversion resolve() const;
+
+  /// As parse() reads it, in the order of `names`.
+  [[nodiscard]] std::string text() const;
+
+  friend bool operator==(const Keys&, const Keys&) = default;
+
+ private:
+  std::map<std::string_view, std::string> values_;  // Keyed by the elements of `names`.
+};
+
+/// Reads R or a seed: decimal, or hex after 0x.
+std::uint64_t parse_random(std::string_view key, std::string_view text);
+
+}  // namespace halfulp

@@ -1,0 +1,43 @@
+#include "format/strings.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace halfulp {
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& c : lowered) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lowered;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of(separators), text.size());
+    if (const auto piece = trim(text.substr(0, end)); !piece.empty()) pieces.push_back(piece);
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return pieces;
+}
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t longest = 80;
+  std::string quoted = "'";
+  quoted.append(text.substr(0, longest)).append(text.size() > longest ? "...'" : "'");
+  // A NUL would cut short the exception message that this goes into.
+  std::replace(quoted.begin(), quoted.end(), '\0', '?');
+  return quoted;
+}
+
+std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base) {
+  std::uint64_t value = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value, base);
+  if (error != std::errc{} || stop != end) return std::nullopt;
+  return value;
+}
+
+}  // namespace halfulp

@@ -1,0 +1,44 @@
+#pragma once
+
+/* The C interface. Elements are bit patterns in the smallest of 1, 2, 4 or 8 bytes that holds the
+ * format, in the host's byte order, at any alignment. A converter may be shared between threads. */
+
+#include <stddef.h> /* NOLINT(modernize-deprecated-headers): this header is C. */
+#include <stdint.h> /* NOLINT(modernize-deprecated-headers) */
+
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct halfulp_converter halfulp_converter; /* NOLINT(modernize-use-using) */
+
+/* Opens a conversion such as "from=f32 to=f16 round=rtz". On failure it returns NULL and, unless
+ * `error` is NULL, writes the cause there as a terminated string of at most `error_size` bytes. */
+halfulp_converter* halfulp_open(const char* conversion, char* error, size_t error_size);
+
+/* Converts `n` elements. The buffers must not overlap, except that they may be the same one when
+ * the target's elements are no larger than the source's. */
+void halfulp_convert(const halfulp_converter* converter, const void* in, void* out, size_t n);
+
+/* The same, for a piece of a job that starts at element `first_index`. With `seed`, the pieces
+ * give the bits that one call on the whole job would. */
+void halfulp_convert_at(const halfulp_converter* converter, const void* in, void* out, size_t n,
+                        uint64_t first_index);
+
+/* The same, with each element's R taken from `random` instead of from the `random` or `seed` key.
+ * Its elements are the smallest of 1, 2, 4 or 8 bytes that holds `random-bits`. */
+void halfulp_convert_with_random(const halfulp_converter* converter, const void* in, void* out,
+                                 size_t n, const void* random);
+
+/* Closing NULL does nothing. */
+void halfulp_close(halfulp_converter* converter);
+
+#ifdef __cplusplus
+}
+#endif
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif

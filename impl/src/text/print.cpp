@@ -1,0 +1,113 @@
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <optional>
+
+#include "format/validity.hpp"
+#include "halfulp/catalogue.hpp"
+#include "halfulp/detail/unpack.hpp"
+#include "halfulp/text.hpp"
+#include "limbs.hpp"
+
+namespace halfulp {
+namespace {
+
+using detail::Category;
+using detail::Unpacked;
+
+/// The value 0.digits * 10^decades.
+struct Decimal {
+  bool negative = false;
+  std::string digits;
+  int decades = 0;
+
+  void drop_trailing_zeros() { digits.erase(digits.find_last_not_of('0') + 1); }
+};
+
+Decimal exact_decimal(const Unpacked& x) {
+  detail::Limbs number(std::to_string(x.significand.whole));
+  const int scale = x.exponent - 63;
+  for (int left = std::abs(scale); left > 0;) {
+    std::uint64_t factor = 1;
+    for (int step = 0; step < 13 && left > 0; ++step, --left) factor *= scale < 0 ? 5 : 2;
+    number.multiply(factor);
+  }
+  Decimal value{x.negative, number.digits()};
+  value.decades = static_cast<int>(value.digits.size()) + std::min(scale, 0);
+  value.drop_trailing_zeros();
+  return value;
+}
+
+/// Plain from 0.0001 up to 10^21, and with an exponent outside that.
+std::string lay_out(const Decimal& value) {
+  std::string text = value.digits;
+  const int count = static_cast<int>(text.size());
+  if (value.decades < -3 || value.decades > 21) {
+    if (count > 1) text.insert(1, 1, '.');
+    text.append(value.decades > 0 ? "e+" : "e").append(std::to_string(value.decades - 1));
+  } else if (value.decades <= 0) {
+    text.insert(0, static_cast<std::size_t>(1 - value.decades), '0').insert(1, 1, '.');
+  } else if (value.decades < count) {
+    text.insert(static_cast<std::size_t>(value.decades), 1, '.');
+  } else {
+    text.append(static_cast<std::size_t>(value.decades - count), '0');
+  }
+  return value.negative ? '-' + text : text;
+}
+
+/// The two decimals of `count` digits that enclose `value`, the nearer first.
+std::array<Decimal, 2> neighbours(const Decimal& value, std::size_t count) {
+  Decimal lower{value.negative, value.digits.substr(0, count), value.decades};
+  Decimal upper = lower;
+  upper.digits.erase(upper.digits.find_last_not_of('9') + 1);
+  if (upper.digits.empty()) {
+    upper.digits.push_back('1');
+    ++upper.decades;
+  } else {
+    ++upper.digits.back();
+  }
+  const std::string dropped = value.digits.substr(count);
+  const bool up = dropped == "5" ? (lower.digits.back() - '0') % 2 == 1 : dropped > "5";
+  lower.drop_trailing_zeros();
+  return up ? std::array{upper, lower} : std::array{lower, upper};
+}
+
+std::optional<std::string> special_text(const Unpacked& x) {
+  if (x.category == Category::finite) return std::nullopt;
+  std::string text = x.negative ? "-" : "";
+  if (x.category == Category::zero) return text.append("0");
+  return text.append(x.category == Category::infinite ? "inf" : "nan");
+}
+
+Unpacked checked_unpack(const Format& format, std::uint64_t bits) {
+  require_valid({decimal, format});
+  return detail::unpack(format, bits, {});
+}
+
+}  // namespace
+
+std::string exact_text(const Format& format, std::uint64_t bits) {
+  const Unpacked x = checked_unpack(format, bits);
+  if (auto text = special_text(x)) return *text;
+  return lay_out(exact_decimal(x));
+}
+
+std::string shortest_text(const Format& format, std::uint64_t bits) {
+  const Unpacked x = checked_unpack(format, bits);
+  if (auto text = special_text(x)) return *text;
+  const Decimal value = exact_decimal(x);
+  std::string exact = lay_out(value);
+  for (std::size_t count = 1; count < value.digits.size(); ++count) {
+    for (const Decimal& candidate : neighbours(value, count)) {
+      const std::string text = lay_out(candidate);
+      const Result back = convert_text({decimal, format}, text);
+      if (back.bits != (bits & detail::used_bits(format))) continue;
+      if (back.flags.overflow || back.flags.invalid) continue;
+      // 450 reads back as f8e4m3fn's 448, but is no shorter.
+      return text.size() < exact.size() ? text : exact;
+    }
+  }
+  return exact;
+}
+
+}  // namespace halfulp

@@ -1,0 +1,18 @@
+# halfulp_add_tests(NAME SOURCES ... LIBRARIES ...) builds a Catch2 program and gives CTest one test
+# for each of its cases. It works with Catch2 2 and 3.
+
+find_package(Catch2 REQUIRED)
+include(Catch)
+
+add_library(halfulp_testing STATIC
+  "${PROJECT_SOURCE_DIR}/tools/testing/main.cpp"
+  "${PROJECT_SOURCE_DIR}/tools/testing/support.cpp")
+target_include_directories(halfulp_testing PUBLIC "${PROJECT_SOURCE_DIR}/tools/testing/include")
+target_link_libraries(halfulp_testing PUBLIC Catch2::Catch2)
+
+function(halfulp_add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_tests ${arg_SOURCES})
+  target_link_libraries(${name}_tests PRIVATE halfulp_testing ${arg_LIBRARIES})
+  catch_discover_tests(${name}_tests TEST_PREFIX "${name}: " PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
