@@ -1,0 +1,10 @@
+find_package(Boost 1.74 REQUIRED CONFIG)
+
+add_library(halfulp_oracle STATIC
+  src/codec.cpp
+  src/convert.cpp
+  src/rounding.cpp
+  src/text.cpp
+  src/value.cpp)
+target_include_directories(halfulp_oracle PUBLIC include)
+target_link_libraries(halfulp_oracle PUBLIC halfulp_format Boost::headers)
