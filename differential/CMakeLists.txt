@@ -1,0 +1,47 @@
+find_package(fmt REQUIRED)
+find_package(Iconv REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(ZLIB REQUIRED)
+
+add_library(halfulp_differential STATIC
+  converters/engine.cpp
+  input/decoding.cpp
+  input/json.cpp
+  input/text_file.cpp
+  judging/comparison.cpp
+  judging/failure.cpp
+  judging/judge.cpp
+  judging/tally.cpp
+  observations/printed.cpp
+  observations/values.cpp
+  profiles/faults.cpp
+  profiles/forecast.cpp
+  profiles/library.cpp
+  profiles/model.cpp
+  profiles/profile.cpp
+  profiles/profile_file.cpp
+  readers/capture.cpp
+  readers/csv.cpp
+  readers/ddl/data_block.cpp
+  readers/ddl/inputs.cpp
+  readers/ddl/parser.cpp
+  readers/ddl/print_style.cpp
+  readers/ddl/reader.cpp
+  readers/ddl/selection.cpp
+  readers/ddl/survey.cpp
+  readers/ddl/type.cpp
+  readers/decimal_vectors.cpp
+  readers/header.cpp
+  readers/libhdf5_json.cpp
+  readers/pairs.cpp
+  readers/pairs_columns.cpp
+  readers/read_options.cpp
+  readers/testfloat.cpp
+  replay/replay.cpp
+  reports/json.cpp
+  reports/report.cpp
+  reports/text.cpp)
+target_include_directories(halfulp_differential PUBLIC .)
+target_link_libraries(halfulp_differential
+  PUBLIC halfulp_impl halfulp_oracle fmt::fmt
+  PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json ZLIB::ZLIB)

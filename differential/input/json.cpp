@@ -1,0 +1,203 @@
+#include "input/json.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <utility>
+
+#include "format/strings.hpp"
+#include "input/limits.hpp"
+
+namespace halfulp {
+namespace {
+
+/// Feeds the parser, and keeps the line of the last character it took that was not blank.
+class CountingIterator {
+ public:
+  using iterator_category = std::input_iterator_tag;
+  using value_type = char;
+  using difference_type = std::ptrdiff_t;
+  using pointer = const char*;
+  using reference = const char&;
+
+  CountingIterator(const char* at, std::size_t* token_line) : at_(at), token_line_(token_line) {}
+
+  reference operator*() const { return *at_; }
+  bool operator==(const CountingIterator& other) const { return at_ == other.at_; }
+
+  CountingIterator& operator++() {
+    if (*at_ == '\n') ++line_;
+    if (!is_blank(*at_)) *token_line_ = line_;
+    ++at_;
+    return *this;
+  }
+
+ private:
+  const char* at_;
+  std::size_t* token_line_;
+  std::size_t line_ = 1;
+};
+
+std::string_view describe(Json::Type type) {
+  constexpr std::array names = {"null",     "true or false", "a number",
+                                "a string", "an array",      "an object"};
+  return names.at(static_cast<std::size_t>(type));
+}
+
+}  // namespace
+
+/// The event handler that nlohmann::json::sax_parse expects.
+class Json::Builder {
+ public:
+  explicit Builder(const std::string& file) : file_(std::make_shared<const std::string>(file)) {
+    open_.emplace_back();
+  }
+
+  Json parse(const std::string& text) {
+    nlohmann::json::sax_parse(CountingIterator(text.data(), &line_),
+                              CountingIterator(text.data() + text.size(), &line_), this);
+    return std::move(open_.front().children_.front());
+  }
+
+  bool null() { return add(make(Type::null, "")); }
+  bool boolean(bool value) { return add(make(Type::boolean, value ? "true" : "false")); }
+  bool number_integer(std::int64_t value) { return add(make(Type::number, std::to_string(value))); }
+  bool number_unsigned(std::uint64_t value) {
+    return add(make(Type::number, std::to_string(value)));
+  }
+  bool number_float(double /*value*/, const std::string& text) {
+    return add(make(Type::number, text));
+  }
+  bool string(const std::string& text) { return add(make(Type::string, text)); }
+  static bool binary(const nlohmann::json::binary_t& /*bytes*/) { return false; }
+  bool start_array(std::size_t /*size*/) { return open(Type::array); }
+  bool start_object(std::size_t /*size*/) { return open(Type::object); }
+
+  bool key(const std::string& text) {
+    key_ = text;
+    return true;
+  }
+
+  bool end_array() {
+    Json finished = std::move(open_.back());
+    open_.pop_back();
+    return add(std::move(finished));
+  }
+
+  bool end_object() {
+    std::set<std::string_view> keys;
+    for (const Json& member : open_.back().children_) {
+      if (!keys.insert(member.key_).second)
+        throw member.error(quote(member.key_) + " is given twice");
+    }
+    return end_array();
+  }
+
+  bool parse_error(std::size_t /*offset*/, const std::string& /*token*/,
+                   const nlohmann::json::exception& error) {
+    std::string_view cause = error.what();
+    cause.remove_prefix(cause.find(contains(cause, " - ") ? " - " : "] ") + 2);
+    throw InputError(*file_, line_, fmt::format("not valid JSON: {}", trim(cause.substr(0, 200))));
+  }
+
+ private:
+  Json make(Type type, const std::string& text) {
+    Json value;
+    value.type_ = type;
+    value.line_ = line_;
+    value.file_ = file_;
+    value.key_ = std::exchange(key_, {});
+    value.text_ = text;
+    return value;
+  }
+
+  bool add(Json value) {
+    open_.back().children_.push_back(std::move(value));
+    return true;
+  }
+
+  bool open(Type type) {
+    if (std::ssize(open_) > limits::nesting) {
+      throw InputError(*file_, line_,
+                       fmt::format("nested deeper than the limit of {}", limits::nesting));
+    }
+    open_.push_back(make(type, ""));
+    return true;
+  }
+
+  std::shared_ptr<const std::string> file_;
+  std::size_t line_ = 1;
+  std::string key_;
+  std::vector<Json> open_;  // The first only receives the root.
+};
+
+Json Json::read(TextFile& file) {
+  return Builder(file.name()).parse(file.read_all(limits::json_bytes));
+}
+
+void Json::require(Type type) const {
+  if (type_ == type) return;
+  throw error(fmt::format("{} must be {}, not {}", key_.empty() ? "this value" : quote(key_),
+                          describe(type), describe(type_)));
+}
+
+const std::string& Json::string() const {
+  require(Type::string);
+  return text_;
+}
+
+const std::string& Json::scalar() const {
+  return is(Type::number) || is(Type::boolean) ? text_ : string();
+}
+
+std::int64_t Json::integer() const {
+  require(Type::number);
+  std::string_view digits = text_;
+  if (digits.ends_with(".0")) digits.remove_suffix(2);
+  std::int64_t value = 0;
+  const char* end = digits.data() + digits.size();
+  const auto [stop, failure] = std::from_chars(digits.data(), end, value);
+  if (failure != std::errc{} || stop != end) throw error(quote(text_) + " must be a whole number");
+  return value;
+}
+
+bool Json::boolean() const {
+  require(Type::boolean);
+  return text_ == "true";
+}
+
+const std::vector<Json>& Json::items() const {
+  require(Type::array);
+  return children_;
+}
+
+const std::vector<Json>& Json::members() const {
+  require(Type::object);
+  return children_;
+}
+
+const Json* Json::find(std::string_view key) const {
+  for (const Json& member : members()) {
+    if (member.key_ == key) return &member;
+  }
+  return nullptr;
+}
+
+const Json& Json::at(std::string_view key) const {
+  if (const Json* member = find(key)) return *member;
+  throw error(fmt::format("{} has no '{}'", key_.empty() ? "this object" : quote(key_), key));
+}
+
+void Json::allow_only(std::initializer_list<std::string_view> keys) const {
+  for (const Json& member : members()) {
+    if (std::find(keys.begin(), keys.end(), member.key_) == keys.end()) {
+      throw member.error(fmt::format("unknown key {}; use {}", quote(member.key_), join(keys)));
+    }
+  }
+}
+
+}  // namespace halfulp

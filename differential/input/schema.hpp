@@ -1,0 +1,20 @@
+#pragma once
+
+#include <stdexcept>
+#include <string_view>
+
+#include "format/strings.hpp"
+
+namespace halfulp {
+
+/// Checks the `schema` of one of halfulp's own forms. Each is at version 1.
+inline void require_known_schema(std::string_view schema) {
+  const std::uint64_t version = parse_unsigned(schema).value_or(0);
+  if (version == 0) throw std::invalid_argument("schema must be 1, not " + quote(schema));
+  if (version > 1) {
+    throw std::invalid_argument("schema " + std::to_string(version) +
+                                " is from a newer halfulp; this one reads schema 1");
+  }
+}
+
+}  // namespace halfulp

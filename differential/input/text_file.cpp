@@ -1,0 +1,79 @@
+#include "input/text_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "format/strings.hpp"
+#include "input/limits.hpp"
+
+namespace halfulp {
+namespace {
+
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
+}  // namespace
+
+TextFile::TextFile(const std::string& path)
+    : path_(path), name_(name_for(path)), file_(open_as_utf8(path, name_)) {
+  rewind();
+}
+
+void TextFile::rewind() {
+  if (std::fseek(file_.get(), 0, SEEK_SET) != 0) throw InputError(name_, 0, "cannot read it");
+  buffer_.clear();
+  next_ = 0;
+  line_number_ = 0;
+  read_chunk();
+  if (buffer_.starts_with(byte_order_mark)) next_ = byte_order_mark.size();
+  line_end_ = contains(buffer_, "\r") && !contains(buffer_, "\n") ? '\r' : '\n';
+}
+
+bool TextFile::read_chunk() {
+  constexpr std::size_t chunk_size = 1 << 18;
+  buffer_.erase(0, next_);
+  next_ = 0;
+  const std::size_t kept = buffer_.size();
+  buffer_.resize(kept + chunk_size);
+  buffer_.resize(kept + std::fread(buffer_.data() + kept, 1, chunk_size, file_.get()));
+  if (std::ferror(file_.get()) != 0) throw error("cannot read past this line");
+  return buffer_.size() > kept;
+}
+
+std::optional<std::string_view> TextFile::next_line() {
+  std::size_t end = buffer_.find(line_end_, next_);
+  while (end == std::string::npos) {
+    const std::size_t searched = buffer_.size() - next_;
+    if (searched > limits::line_bytes) {
+      throw InputError(name_, line_number_ + 1,
+                       fmt::format("the line is longer than the limit of {} MiB",
+                                   limits::line_bytes / limits::mebibyte));
+    }
+    const bool more = read_chunk();
+    if (buffer_.empty()) return std::nullopt;
+    end = more ? buffer_.find(line_end_, searched) : buffer_.size();
+  }
+  std::string_view line = std::string_view(buffer_).substr(next_, end - next_);
+  next_ = std::min(end + 1, buffer_.size());
+  ++line_number_;
+  while (line.ends_with('\r')) line.remove_suffix(1);
+  // Joining files leaves their marks in the middle.
+  consume(line, byte_order_mark);
+  return line;
+}
+
+std::string TextFile::read_all(std::size_t limit) {
+  rewind();
+  while (read_chunk()) {
+    if (buffer_.size() > limit) {
+      throw InputError(
+          name_, 0, fmt::format("it is larger than the limit of {} MiB", limit / limits::mebibyte));
+    }
+  }
+  std::string text = std::move(buffer_);
+  std::replace(text.begin(), text.end(), line_end_, '\n');
+  rewind();
+  return text;
+}
+
+}  // namespace halfulp

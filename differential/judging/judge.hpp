@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "converters/engine.hpp"
+#include "observations/observation.hpp"
+#include "profiles/forecast.hpp"
+
+namespace halfulp {
+
+enum class Verdict : std::uint8_t { match, known, unspecified, mismatch };
+
+struct Judgement {
+  Verdict verdict = Verdict::match;
+  std::optional<Result> expected = {};      ///< Nothing if the input is unknown.
+  const Deviation* deviation = nullptr;     ///< What made it known.
+  std::optional<std::uint64_t> steps = {};  ///< From the expected code, if a tolerance is set.
+  std::string reason = {};  ///< For a mismatch that the values alone do not explain.
+};
+
+/// Which of a profile's deviations a capture bore out, and which it had the inputs to show but did
+/// not.
+struct Evidence {
+  std::set<const Deviation*> shown;
+  std::set<const Deviation*> missed;
+};
+
+struct JudgeOptions {
+  /// Steps between codes of the target that still count as a match.
+  std::optional<std::uint64_t> tolerance = {};
+  std::function<std::vector<Engine>(const Conversion&)> production = production_engines;
+};
+
+/// Judges the observations of one setting against the oracle, the production converters and a
+/// profile.
+class Judge {
+ public:
+  /// `profile` may be null. It and `evidence` must outlive the judge. Throws std::invalid_argument.
+  Judge(const Setting& setting, const Profile* profile, const JudgeOptions& options,
+        Evidence& evidence);
+
+  [[nodiscard]] const Conversion& conversion() const { return conversion_; }
+
+  Judgement judge(const Observation& observation);
+
+ private:
+  struct Candidate {
+    Forecast forecast;
+    std::vector<Engine> production;  ///< Given the forecast's policy.
+  };
+
+  Judgement judge_output(const Observation& observation, const Request& request);
+  Judgement judge_without_input(const Observation& observation);
+  Judgement judge_difference(const Observation& observation, const Request& request,
+                             const oracle::Answer& expected);
+  [[nodiscard]] std::string check_nan_bits(const Observation& observation, const Request& request,
+                                           std::uint64_t expected) const;
+  [[nodiscard]] bool is_fixed(oracle::OpenCase open_case, const Request& request) const;
+  const Deviation* credit_deviations(const Forecast& forecast, const Observation& observation,
+                                     const Request& request);
+  void note_missed_deviations(const Observation& observation, const Request& request);
+
+  Keys stated_keys_;
+  Conversion conversion_;
+  std::optional<std::uint64_t> tolerance_;
+  std::vector<Engine> production_;
+  std::vector<Candidate> candidates_;
+  Evidence& evidence_;
+};
+
+}  // namespace halfulp

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "observations/observation.hpp"
+
+namespace halfulp {
+
+/// Whether `bits` could have been printed so.
+inline bool prints_as(const Format& format, std::uint64_t bits, const Printed& printed) {
+  return oracle::prints_as(format, bits, printed.numeral, printed.precision);
+}
+
+/// The code nearest to the number that could have been printed so, if there is one.
+std::optional<std::uint64_t> code_printed_as(const Format& format, const Printed& printed);
+
+/// The precision of a printf format such as %.3g, or nothing for %a, which is exact.
+/// Throws std::invalid_argument for a format that it cannot use.
+std::optional<oracle::Precision> parse_printf(std::string_view format);
+
+std::string printf_text(const oracle::Precision& precision);
+
+}  // namespace halfulp

@@ -1,0 +1,103 @@
+#include "observations/values.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <vector>
+
+#include "format/numeral.hpp"
+#include "format/strings.hpp"
+#include "halfulp/catalogue.hpp"
+#include "halfulp/detail/layout.hpp"
+#include "halfulp/names.hpp"
+#include "halfulp/text.hpp"
+#include "oracle/convert.hpp"
+
+namespace halfulp {
+namespace {
+
+bool consume_hex_prefix(std::string_view& text) {
+  return consume(text, "0x") || consume(text, "0X");
+}
+
+bool is_hex(std::string_view digits) {
+  return !digits.empty() &&
+         std::all_of(digits.begin(), digits.end(), [](char c) { return hex_digit(c) >= 0; });
+}
+
+[[noreturn]] void refuse_bits(const Format& format, std::string_view text,
+                              std::string_view digits) {
+  if (is_hex(digits)) {
+    throw std::invalid_argument(fmt::format("{} does not fit in the {} bits of an element of {}",
+                                            quote(text), 8 * format.element_size(),
+                                            format_name(format)));
+  }
+  std::string cause = quote(text) + " is not a hex bit pattern";
+  std::string with_point(text);
+  std::replace(with_point.begin(), with_point.end(), ',', '.');
+  const auto number = parse_numeral(with_point);
+  if (number && number->kind == Numeral::Kind::decimal && number->has_exponent) {
+    cause += "; a spreadsheet may have turned the hex into a number, so export the column as text";
+  } else if (number) {
+    cause += "; in a pairs file, numbers belong in input_value and output_value columns";
+  }
+  throw std::invalid_argument(cause);
+}
+
+}  // namespace
+
+std::uint64_t parse_bits(const Format& format, std::string_view text) {
+  std::string_view digits = text;
+  consume_hex_prefix(digits);
+  const auto bits = parse_unsigned(digits, 16);
+  if (!bits || *bits > detail::ones(8 * static_cast<int>(format.element_size()))) {
+    refuse_bits(format, text, digits);
+  }
+  return *bits;
+}
+
+bool is_bit_pattern(std::string_view text) { return consume_hex_prefix(text) && is_hex(text); }
+
+SourceValue parse_value(const Format& format, std::string_view text) {
+  if (is_bit_pattern(text)) return {parse_bits(format, text)};
+  const Numeral numeral = require_numeral(text);
+  if (is_bit_pattern(text.substr(1))) {
+    throw std::invalid_argument(quote(text) + " is a bit pattern with a sign; set the sign bit " +
+                                "instead, or add p0 to make it a number");
+  }
+  const auto [result, open_case] = oracle::convert_text({decimal, format}, text);
+  const bool lost = detail::is_float(format) ? result.flags.overflow && !format.has_infinity
+                                             : result.flags.inexact;
+  const bool lost_sign = numeral.negative && !format.is_signed && result.flags.inexact;
+  if (lost || lost_sign || result.flags.invalid || open_case != oracle::OpenCase::none) {
+    throw std::invalid_argument(
+        fmt::format("{} is not a value of {}; use from=decimal to convert "
+                    "the number itself",
+                    quote(text), format_name(format)));
+  }
+  return {result.bits, result.flags.inexact};
+}
+
+std::string show_bits(const Format& format, std::uint64_t bits) {
+  return fmt::format("0x{:0{}x}", bits, 2 * format.element_size());
+}
+
+std::string show_value(const Format& format, std::uint64_t bits) {
+  constexpr std::size_t readable = 22;
+  std::string exact = exact_text(format, bits);
+  if (exact.size() <= readable) return exact;
+  const Result as_double = oracle::convert({format, f64}, bits).result;
+  return as_double.flags.inexact ? shortest_text(format, bits) : shortest_text(f64, as_double.bits);
+}
+
+std::string show_flags(const Flags& flags) {
+  std::vector<std::string_view> names;
+  if (flags.inexact) names.emplace_back("inexact");
+  if (flags.underflow) names.emplace_back("underflow");
+  if (flags.overflow) names.emplace_back("overflow");
+  if (flags.invalid) names.emplace_back("invalid");
+  return names.empty() ? "no flags" : join(names);
+}
+
+}  // namespace halfulp

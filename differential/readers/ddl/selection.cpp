@@ -1,0 +1,68 @@
+#include "readers/ddl/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#include "format/strings.hpp"
+#include "readers/ddl/type.hpp"
+
+namespace halfulp::ddl {
+
+Extents parse_extents(std::string_view text) {
+  const std::size_t open = text.find('(');
+  const std::size_t close = text.find(')', open);
+  if (close == std::string_view::npos) {
+    throw std::invalid_argument(quote(text) + " has no list of numbers in parentheses");
+  }
+  Extents extents;
+  for (const std::string_view piece : split(text.substr(open + 1, close - open - 1), ",")) {
+    const auto number = parse_unsigned(piece);
+    if (!number) throw std::invalid_argument(quote(piece) + " is not a count");
+    extents.push_back(multiply_counts(*number, 1));
+  }
+  return extents;
+}
+
+Selection::Selection(const Extents& shape) {
+  for (const std::uint64_t extent : shape) size_ = multiply_counts(size_, extent);
+}
+
+Selection::Selection(const Extents& shape, const Subset& subset) {
+  const auto along = [&](const Extents& list, std::size_t axis, std::uint64_t if_absent) {
+    if (list.empty()) return if_absent;
+    if (list.size() == shape.size()) return list[axis];
+    throw std::invalid_argument(fmt::format(
+        "the SUBSET has {} dimensions, but the dataspace has {}", list.size(), shape.size()));
+  };
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    const Axis axis{shape[i], along(subset.start, i, 0), along(subset.stride, i, 1),
+                    along(subset.count, i, 1), along(subset.block, i, 1)};
+    axes_.push_back(axis);
+    size_ = multiply_counts(size_, multiply_counts(axis.count, axis.block));
+    if (axis.count == 0 || axis.block == 0) continue;
+    const std::uint64_t last =
+        axis.start + multiply_counts(axis.count - 1, axis.stride) + axis.block - 1;
+    if (last >= axis.extent) {
+      throw std::invalid_argument(fmt::format(
+          "the SUBSET reaches index {} of dimension {}, past its extent of {}, so h5dump printed "
+          "only part of it; dump a subset that fits",
+          last, i, axis.extent));
+    }
+  }
+}
+
+std::uint64_t Selection::element_at(std::uint64_t position) const {
+  if (axes_.empty()) return position;
+  std::uint64_t element = 0;
+  std::uint64_t weight = 1;
+  for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) {
+    const std::uint64_t along = position % (axis->count * axis->block);
+    position /= axis->count * axis->block;
+    element += weight * (axis->start + along / axis->block * axis->stride + along % axis->block);
+    weight *= axis->extent;
+  }
+  return element;
+}
+
+}  // namespace halfulp::ddl

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace halfulp::ddl {
+
+using Extents = std::vector<std::uint64_t>;
+
+/// The numbers in the first parentheses of `text`. Throws std::invalid_argument.
+Extents parse_extents(std::string_view text);
+
+/// The lists of a SUBSET. Those that it leaves out stay empty.
+struct Subset {
+  Extents start;
+  Extents stride;
+  Extents count;
+  Extents block;
+};
+
+/// Which elements of a dataspace a DATA block prints. Errors are std::invalid_argument.
+class Selection {
+ public:
+  /// All of them. A scalar has no extents.
+  explicit Selection(const Extents& shape);
+  Selection(const Extents& shape, const Subset& subset);
+
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+
+  /// The row-major index in the dataspace of the element that is printed at `position`. It is
+  /// worked out, because h5dump's index labels are wrong when the stride exceeds the block.
+  [[nodiscard]] std::uint64_t element_at(std::uint64_t position) const;
+
+ private:
+  struct Axis {
+    std::uint64_t extent, start, stride, count, block;
+  };
+
+  std::vector<Axis> axes_;  // Empty when all are selected.
+  std::uint64_t size_ = 1;
+};
+
+}  // namespace halfulp::ddl

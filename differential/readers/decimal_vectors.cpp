@@ -1,0 +1,64 @@
+#include "readers/decimal_vectors.hpp"
+
+#include <array>
+#include <stdexcept>
+
+#include "format/strings.hpp"
+#include "halfulp/catalogue.hpp"
+#include "halfulp/names.hpp"
+#include "observations/values.hpp"
+#include "readers/header.hpp"
+
+namespace halfulp {
+namespace {
+
+constexpr std::array targets = {f16, f32, f64};
+
+}  // namespace
+
+bool is_decimal_vector(std::string_view line) {
+  const auto fields = split(line);
+  if (fields.size() != targets.size() + 1) return false;
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    if (fields[i].size() != 2 * targets.at(i).element_size() || !parse_unsigned(fields[i], 16))
+      return false;
+  }
+  return true;
+}
+
+void read_decimal_vectors(TextFile& file, const ReadOptions& options, Sink& sink) {
+  const Keys overrides = without_formats(options.overrides);
+  if (overrides != options.overrides) sink.note("--from and --to do not apply to decimal vectors");
+  std::vector<std::unique_ptr<Series>> columns;
+  for (const Format& target : targets) {
+    const Keys keys = Keys::parse("from=decimal round=rne to=" + format_name(target));
+    columns.push_back(sink.open({override_keys(keys, overrides, sink), {}}));
+  }
+
+  std::uint64_t index = 0;
+  while (const auto line = file.next_line()) {
+    const auto fields = split(*line);
+    if (fields.empty() || comment_text(*line)) continue;
+    try {
+      if (!is_decimal_vector(*line)) {
+        const bool is_title =
+            index == 0 && !(fields[0].size() == 4 && parse_unsigned(fields[0], 16));
+        if (is_title) continue;
+        throw std::invalid_argument(quote(trim(*line)) +
+                                    " is not 4, 8 and 16 hex digits and a number");
+      }
+      require_numeral(fields.back());
+      for (std::size_t i = 0; i < targets.size(); ++i) {
+        columns[i]->observe({.place = {file.line_number()},
+                             .input = fields.back(),
+                             .output = parse_bits(targets.at(i), fields[i]),
+                             .index = index});
+      }
+      ++index;
+    } catch (const std::invalid_argument& error) {
+      sink.error(file.error(error.what()));
+    }
+  }
+}
+
+}  // namespace halfulp

@@ -1,0 +1,88 @@
+#include "readers/header.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+#include "format/strings.hpp"
+#include "input/schema.hpp"
+
+namespace halfulp {
+namespace {
+
+constexpr auto provenance_keys = std::to_array<std::string_view>(
+    {"producer", "version", "origin", "device", "function", "compiler", "source"});
+constexpr auto origins =
+    std::to_array<std::string_view>({"device", "host", "transcribed", "expected"});
+
+std::string_view trim_any(std::string_view text, std::string_view characters) {
+  text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
+  return text.substr(0, text.find_last_not_of(characters) + 1);
+}
+
+std::string_view stated_value(const Setting& setting, std::string_view key) {
+  const auto found = setting.provenance.find(key);
+  return found == setting.provenance.end() ? setting.keys.get(key) : found->second;
+}
+
+}  // namespace
+
+std::optional<std::string_view> find_setting_key(std::string_view text) {
+  const auto* found =
+      std::find(provenance_keys.begin(), provenance_keys.end(), lower_case(trim(text)));
+  return found == provenance_keys.end() ? Keys::find_name(text) : *found;
+}
+
+void set_setting_key(Setting& setting, std::string_view key, std::string_view value) {
+  if (Keys::find_name(key)) {
+    setting.keys.set(key, value);
+    return;
+  }
+  const std::string kept =
+      key == "producer" || key == "origin" ? lower_case(value) : std::string(value);
+  if (key == "origin" && std::find(origins.begin(), origins.end(), kept) == origins.end()) {
+    throw std::invalid_argument(
+        fmt::format("origin cannot be {}; use one of {}", quote(value), join(origins)));
+  }
+  setting.provenance.insert_or_assign(std::string(key), kept);
+}
+
+Setting overlay(Setting weaker, const Setting& stronger) {
+  weaker.keys = weaker.keys.overridden_by(stronger.keys);
+  for (const auto& [key, value] : stronger.provenance)
+    weaker.provenance.insert_or_assign(key, value);
+  return weaker;
+}
+
+std::optional<std::string_view> comment_text(std::string_view line) {
+  const std::size_t mark = line.find_first_not_of(" \t\"");
+  if (mark == std::string_view::npos || line[mark] != '#') return std::nullopt;
+  return trim_any(line.substr(mark), " \t\",;#");
+}
+
+bool read_header_comment(std::string_view comment, Setting& setting) {
+  const std::size_t colon = comment.find_first_of(":=");
+  if (colon == std::string_view::npos) return false;
+  const std::string_view name = trim(comment.substr(0, colon));
+  const std::string_view value = trim_any(comment.substr(colon + 1), " \t\",;");
+  if (lower_case(name) == "schema") {
+    require_known_schema(value);
+    return true;
+  }
+  const auto key = find_setting_key(name);
+  if (!key) return false;
+  if (value.empty() && !Keys::find_name(*key)) return true;
+
+  const std::string before(stated_value(setting, *key));
+  set_setting_key(setting, *key, value);
+  const bool decides_verdicts = Keys::find_name(*key) || key == "producer" || key == "version";
+  if (decides_verdicts && !before.empty() && before != stated_value(setting, *key)) {
+    throw std::invalid_argument(
+        fmt::format("{} is given twice, as {} and as {}", *key, quote(before), quote(value)));
+  }
+  return true;
+}
+
+}  // namespace halfulp

@@ -1,0 +1,28 @@
+#pragma once
+
+// The keys that describe a capture. Errors are std::invalid_argument.
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "observations/observation.hpp"
+
+namespace halfulp {
+
+/// The conversion or provenance key that `text` spells, if any.
+std::optional<std::string_view> find_setting_key(std::string_view text);
+
+/// `key` is one that find_setting_key() gave.
+void set_setting_key(Setting& setting, std::string_view key, std::string_view value);
+
+/// `weaker`, with whatever `stronger` states in its place.
+Setting overlay(Setting weaker, const Setting& stronger);
+
+/// The text after the # of a comment line, without what a spreadsheet adds around it.
+std::optional<std::string_view> comment_text(std::string_view line);
+
+/// Takes in a comment of the form "key: value". Returns false for any other comment.
+bool read_header_comment(std::string_view comment, Setting& setting);
+
+}  // namespace halfulp

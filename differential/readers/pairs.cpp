@@ -1,0 +1,277 @@
+#include "readers/pairs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <unordered_map>
+#include <utility>
+
+#include "format/strings.hpp"
+#include "format/validity.hpp"
+#include "halfulp/catalogue.hpp"
+#include "halfulp/detail/layout.hpp"
+#include "halfulp/names.hpp"
+#include "halfulp/text.hpp"
+#include "input/limits.hpp"
+#include "observations/printed.hpp"
+#include "observations/values.hpp"
+#include "oracle/convert.hpp"
+#include "readers/csv.hpp"
+#include "readers/header.hpp"
+#include "readers/pairs_columns.hpp"
+
+namespace halfulp {
+namespace {
+
+using Column = PairsColumns::Column;
+
+/// The code that an output_value stands for. Merely being nearest is not enough, or a wrong number
+/// could pass for a right code: the number must be how that code prints.
+std::optional<std::uint64_t> code_named_by(const Format& format, const Printed& number) {
+  if (!number.numeral.is_finite()) return std::nullopt;
+  const Result nearest = oracle::convert_text({decimal, format}, number.text).result;
+  if (nearest.flags.overflow || nearest.flags.invalid) return std::nullopt;
+  const oracle::Precision shown{.count = std::ssize(number.numeral.digits)};
+  if (!nearest.flags.inexact || oracle::prints_as(format, nearest.bits, number.numeral, shown)) {
+    return nearest.bits;
+  }
+  const Numeral shortest = require_numeral(shortest_text(format, nearest.bits));
+  const bool is_shortest = number.numeral.kind == shortest.kind &&
+                           number.numeral.digits == shortest.digits &&
+                           number.numeral.exponent == shortest.exponent;
+  return is_shortest ? std::optional(nearest.bits) : std::nullopt;
+}
+
+bool looks_like_data(std::string_view line) {
+  const auto words = split(line, ",;\t \"");
+  return words.size() >= 2 && std::all_of(words.begin(), words.end(), [](std::string_view word) {
+           return is_bit_pattern(word) || parse_unsigned(word, 16);
+         });
+}
+
+class PairsReader {
+ public:
+  PairsReader(TextFile& file, const ReadOptions& options, Sink& sink)
+      : file_(file), options_(options), sink_(sink) {}
+
+  void read() {
+    while (const auto line = file_.next_line()) {
+      at_line(file_.name(), file_.line_number(), [&] { read_line(*line); });
+    }
+    if (!columns_) {
+      throw InputError(file_.name(), std::max<std::size_t>(first_text_line_, 1),
+                       "no header row names an input and an output column, as 'input,output' does");
+    }
+  }
+
+ private:
+  void read_line(std::string_view line) {
+    if (const auto comment = comment_text(line)) {
+      read_comment(*comment);
+    } else if (columns_) {
+      read_row(line, *columns_);
+    } else if (!take_header(line) && !trim(line).empty()) {
+      if (first_text_line_ == 0) first_text_line_ = file_.line_number();
+      if (looks_like_data(line)) {
+        throw file_.error("this row comes before any header row, such as 'input,output'");
+      }
+    }
+  }
+
+  void read_comment(std::string_view comment) {
+    if (read_header_comment(comment, pending_)) {
+      has_pending_ = true;
+    } else if (!columns_) {
+      // numpy.savetxt writes its header as a comment.
+      take_header(comment);
+    }
+  }
+
+  bool take_header(std::string_view line) {
+    auto columns = PairsColumns::parse(line);
+    if (!columns) return false;
+    // A second file has been appended, and must not inherit the first one's keys.
+    const bool restates = pending_.keys.has("from") || pending_.keys.has("to") ||
+                          pending_.provenance.contains("producer");
+    if (restates) {
+      header_ = {};
+      row_index_ = 0;
+    }
+    columns_ = std::move(columns);
+    has_pending_ = true;
+    return true;
+  }
+
+  void read_row(std::string_view line, const PairsColumns& columns) {
+    const std::size_t line_number = file_.line_number();
+    if (!row_.split(line, columns.delimiter)) line = read_quoted_lines(line, columns.delimiter);
+    if (row_.is_blank()) return;
+    // Every header says "put", and no plain hex row has a p.
+    const bool may_be_header =
+        line.find_first_of("pP") != std::string_view::npos && contains(lower_case(line), "input");
+    if (may_be_header && take_header(line)) return;
+    if (has_pending_) {
+      header_ = overlay(header_, std::exchange(pending_, {}));
+      has_pending_ = false;
+      series_by_cells_.clear();
+      last_series_ = nullptr;
+    }
+    try {
+      observe_row(columns, line_number);
+    } catch (const std::invalid_argument& error) {
+      sink_.error({file_.name(), line_number, error.what()});
+    }
+    ++row_index_;
+  }
+
+  std::string_view read_quoted_lines(std::string_view first, char delimiter) {
+    const std::size_t line_number = file_.line_number();
+    joined_ = first;
+    for (int count = 0; count < 1000 && joined_.size() < limits::line_bytes; ++count) {
+      const auto line = file_.next_line();
+      if (!line) break;
+      joined_.append("\n").append(*line);
+      if (contains(*line, "\"") && row_.split(joined_, delimiter)) return joined_;
+    }
+    throw InputError(file_.name(), line_number, "a quote opens on this line and is never closed");
+  }
+
+  [[nodiscard]] std::string_view cell(Column column) const {
+    return column ? row_.cells()[*column] : std::string_view{};
+  }
+
+  void check_cell_count(const PairsColumns& columns) const {
+    const auto& cells = row_.cells();
+    std::size_t filled = cells.size();
+    while (cells[filled - 1].empty()) --filled;
+    if (cells.size() < columns.needed || filled > columns.count) {
+      throw std::invalid_argument(fmt::format("the row has {} cell{}, but the header has {}",
+                                              cells.size(), cells.size() == 1 ? "" : "s",
+                                              columns.count));
+    }
+  }
+
+  void observe_row(const PairsColumns& columns, std::size_t line_number) {
+    check_cell_count(columns);
+    Series& series = series_for_row(columns, line_number);
+    const Conversion& conversion = series.conversion();
+    Observation observation{.place = {line_number}, .index = row_index_};
+    read_input(columns, conversion.from, observation);
+    if (uses_random_cell(columns) && detail::is_stochastic(conversion.round)) {
+      Conversion with_row = conversion;
+      with_row.random.value = parse_random("random", cell(columns.random));
+      require_valid(with_row);
+      observation.random = with_row.random.value;
+    }
+
+    const std::string_view number = cell(columns.output_value);
+    if (!cell(columns.output).empty()) {
+      observation.output = parse_bits(conversion.to, cell(columns.output));
+    } else if (number.empty()) {
+      throw std::invalid_argument("the row has no output");
+    } else if (is_bit_pattern(number)) {
+      observation.output = parse_bits(conversion.to, number);
+    } else {
+      // A number that names no code is held to far more digits than it shows.
+      Numeral numeral = require_numeral(number);
+      const oracle::Precision strict{.count = std::ssize(numeral.digits) + 20};
+      printed_ = {number, std::move(numeral), strict};
+      observation.output = &printed_;
+      if (const auto code = code_named_by(conversion.to, printed_)) observation.output = *code;
+    }
+    series.observe(observation);
+  }
+
+  void read_input(const PairsColumns& columns, const Format& from, Observation& observation) {
+    const bool as_bits = !cell(columns.input).empty();
+    const std::string_view text = cell(as_bits ? columns.input : columns.input_value);
+    if (text.empty()) throw std::invalid_argument("the row has no input");
+    if (from == decimal) {
+      require_numeral(text);
+      observation.input = text;
+    } else if (as_bits) {
+      observation.input = parse_bits(from, text);
+    } else {
+      const SourceValue value = parse_value(from, text);
+      if (value.was_rounded)
+        sink_.note("an input_value is read as the nearest " + format_name(from));
+      observation.input = value.bits;
+    }
+  }
+
+  [[nodiscard]] bool uses_random_cell(const PairsColumns& columns) const {
+    return !cell(columns.random).empty() && !options_.overrides.has("random") &&
+           !options_.overrides.has("seed");
+  }
+
+  Series& series_for_row(const PairsColumns& columns, std::size_t line_number) {
+    cells_key_.assign(uses_random_cell(columns) ? "r" : "-");
+    for (const auto& [key, index] : columns.setting_keys)
+      cells_key_.append(cell(index)).push_back('\n');
+    if (last_series_ != nullptr && cells_key_ == last_cells_key_) return *last_series_;
+
+    last_series_ = nullptr;
+    constexpr std::size_t most_kept = 4096;
+    if (series_by_cells_.size() > most_kept) series_by_cells_.clear();
+    std::unique_ptr<Series>& series = series_by_cells_[cells_key_];
+    if (!series) series = open_series(columns, line_number);
+    last_cells_key_ = cells_key_;
+    last_series_ = series.get();
+    return *series;
+  }
+
+  std::unique_ptr<Series> open_series(const PairsColumns& columns, std::size_t line_number) {
+    Setting in_row;
+    for (const auto& [key, index] : columns.setting_keys) {
+      if (!cell(index).empty()) set_setting_key(in_row, key, cell(index));
+    }
+    // Each observation carries its own R; this only says that there is one.
+    if (uses_random_cell(columns)) in_row.keys.set("random", "0");
+    if (!cell(columns.random).empty() && !uses_random_cell(columns)) {
+      sink_.note("a flag overrides the file's random column");
+    }
+    Setting setting = overlay(header_, in_row);
+    setting.keys = override_keys(setting.keys, options_.overrides, sink_);
+    for (const std::string_view key : {"from", "to"}) {
+      const auto is_key = [&](const auto& column) { return column.first == key; };
+      if (setting.keys.has(key) ||
+          std::any_of(columns.setting_keys.begin(), columns.setting_keys.end(), is_key))
+        continue;
+      // No later row can do better, so this ends the file.
+      throw InputError(file_.name(), line_number,
+                       fmt::format("'{0}' is missing: add a line such as '# {0}: f32' above the "
+                                   "header, or a {0} column, or pass --{0}",
+                                   key));
+    }
+    return sink_.open(setting);
+  }
+
+  TextFile& file_;
+  const ReadOptions& options_;
+  Sink& sink_;
+
+  Setting header_;
+  Setting pending_;  // Stated since the last row.
+  bool has_pending_ = false;
+  std::optional<PairsColumns> columns_;
+  std::size_t first_text_line_ = 0;
+
+  CsvRow row_;
+  std::string joined_;
+  Printed printed_;
+  std::uint64_t row_index_ = 0;
+
+  std::unordered_map<std::string, std::unique_ptr<Series>> series_by_cells_;
+  std::string cells_key_;
+  std::string last_cells_key_;
+  Series* last_series_ = nullptr;
+};
+
+}  // namespace
+
+void read_pairs(TextFile& file, const ReadOptions& options, Sink& sink) {
+  PairsReader(file, options, sink).read();
+}
+
+}  // namespace halfulp

@@ -1,0 +1,60 @@
+#include "readers/pairs_columns.hpp"
+
+#include <algorithm>
+#include <set>
+#include <stdexcept>
+#include <string>
+
+#include "format/strings.hpp"
+#include "readers/csv.hpp"
+#include "readers/header.hpp"
+
+namespace halfulp {
+namespace {
+
+PairsColumns::Column* named_column(PairsColumns& columns, std::string_view name) {
+  if (name == "input") return &columns.input;
+  if (name == "input_value") return &columns.input_value;
+  if (name == "output") return &columns.output;
+  if (name == "output_value") return &columns.output_value;
+  return name == "random" ? &columns.random : nullptr;
+}
+
+std::optional<PairsColumns> parse_with(std::string_view line, char delimiter) {
+  CsvRow row;
+  if (!row.split(line, delimiter)) return std::nullopt;
+  PairsColumns columns{.delimiter = delimiter, .count = row.cells().size()};
+  std::set<std::string> seen;
+  std::string repeated;
+  for (std::size_t index = 0; index < columns.count; ++index) {
+    std::string name = lower_case(row.cells()[index]);
+    std::replace_if(name.begin(), name.end(), [](char c) { return c == ' ' || c == '-'; }, '_');
+    if (auto* column = named_column(columns, name)) {
+      *column = index;
+    } else if (const auto key = find_setting_key(name)) {
+      columns.setting_keys.emplace_back(*key, index);
+    } else {
+      // Words parted by blanks are more likely a title than a header, unless all of them are known.
+      if (delimiter == ' ') return std::nullopt;
+      continue;
+    }
+    columns.needed = index + 1;
+    if (!seen.insert(name).second) repeated = name;
+  }
+  if (!(columns.input || columns.input_value) || !(columns.output || columns.output_value)) {
+    return std::nullopt;
+  }
+  if (!repeated.empty()) throw std::invalid_argument("two columns are named " + quote(repeated));
+  return columns;
+}
+
+}  // namespace
+
+std::optional<PairsColumns> PairsColumns::parse(std::string_view line) {
+  for (const char delimiter : {',', '\t', ';', '|', ' '}) {
+    if (auto columns = parse_with(line, delimiter)) return columns;
+  }
+  return std::nullopt;
+}
+
+}  // namespace halfulp

@@ -1,0 +1,116 @@
+#include "replay/replay.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "format/strings.hpp"
+#include "judging/tally.hpp"
+#include "readers/capture.hpp"
+
+namespace halfulp {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = Capture::Kind;
+
+/// Hidden files and documents, which may quote captures without being any.
+bool is_ignored(const fs::path& path) {
+  const std::string name = lower_case(path.filename().string());
+  return name.starts_with('.') || name.ends_with(".md") || name.starts_with("readme") ||
+         name.starts_with("license") || name.starts_with("copying");
+}
+
+/// Such a file is an error if it cannot be read, however little of a capture is left in it.
+bool is_named_as_capture(fs::path path) {
+  if (path.extension() == ".gz") path.replace_extension();
+  const std::string extension = lower_case(path.extension().string());
+  return extension == ".csv" || extension == ".json" || extension == ".ddl";
+}
+
+class Replayer {
+ public:
+  explicit Replayer(const ReplayOptions& options)
+      : options_(options),
+        profiles_(options.profile_folder, options.profile),
+        report_{.strict = options.strict, .tolerance = options.judging.tolerance} {}
+
+  void replay_path(const std::string& path) {
+    std::error_code ignored;
+    if (path == "-" || !fs::is_directory(path, ignored)) {
+      replay_file(path, false);
+      return;
+    }
+    captures_in_folder_ = 0;
+    visited_folders_.clear();
+    replay_folder(path);
+    if (captures_in_folder_ == 0) fail(path, "nothing was checked: the folder holds no captures");
+  }
+
+  Report take_report() { return std::move(report_); }
+
+ private:
+  void replay_folder(const fs::path& folder) {
+    std::vector<fs::directory_entry> entries;
+    try {
+      // Links are followed, but only once.
+      if (!visited_folders_.insert(fs::canonical(folder)).second) return;
+      entries.assign(fs::directory_iterator(folder), fs::directory_iterator());
+    } catch (const fs::filesystem_error& error) {
+      fail(folder.string(), "cannot read the folder: " + error.code().message());
+    }
+    std::sort(entries.begin(), entries.end());
+    for (const fs::directory_entry& entry : entries) {
+      std::error_code ignored;
+      if (is_ignored(entry.path()) || entry.is_other(ignored)) continue;
+      if (entry.is_directory(ignored)) {
+        replay_folder(entry.path());
+      } else {
+        replay_file(entry.path().string(), true);
+      }
+    }
+  }
+
+  void replay_file(const std::string& path, bool is_in_folder) {
+    const std::string name = TextFile::name_for(path);
+    Tally tally(name, profiles_, options_.judging, report_);
+    try {
+      Capture capture(path);
+      if (is_in_folder && passes_over(path, capture.kind())) return;
+      capture.read(options_.reading, tally);
+    } catch (const InputError& error) {
+      tally.error(error);
+    } catch (const std::invalid_argument& error) {
+      tally.error({name, 0, error.what()});
+    }
+    ++captures_in_folder_;
+    tally.finish();
+  }
+
+  bool passes_over(const std::string& path, Kind kind) {
+    if (kind == Kind::inputs || kind == Kind::profile || kind == Kind::hdf5) return true;
+    if ((kind != Kind::unknown && kind != Kind::empty) || is_named_as_capture(path)) return false;
+    report_.files.push_back(
+        {.path = path, .notes = {"skipped, since it is not a capture"}, .is_skipped = true});
+    return true;
+  }
+
+  void fail(const std::string& path, const std::string& cause) {
+    report_.files.push_back({.path = path, .errors = {{path, cause}}, .error_count = 1});
+  }
+
+  const ReplayOptions& options_;
+  ProfileLibrary profiles_;
+  Report report_;
+  std::set<fs::path> visited_folders_;
+  std::size_t captures_in_folder_ = 0;
+};
+
+}  // namespace
+
+Report replay(const std::vector<std::string>& paths, const ReplayOptions& options) {
+  Replayer replayer(options);
+  for (const std::string& path : paths) replayer.replay_path(path);
+  return replayer.take_report();
+}
+
+}  // namespace halfulp

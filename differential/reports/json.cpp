@@ -1,0 +1,79 @@
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "reports/writers.hpp"
+
+namespace halfulp {
+namespace {
+
+using Document = nlohmann::ordered_json;
+
+Document summary_of(const Counts& counts) {
+  return {{"checked", counts.checked()}, {"match", counts.match},
+          {"known", counts.known},       {"unspecified", counts.unspecified},
+          {"mismatch", counts.mismatch}, {"unchecked", counts.unchecked}};
+}
+
+Document failure_of(const Failure& failure) {
+  Document entry = {{"location", failure.location}};
+  const auto add = [&](const std::string& key, const std::string& text) {
+    if (!text.empty()) entry[key] = text;
+  };
+  const auto add_number = [&](const std::string& key, const Shown& shown) {
+    // These three keys are always there: bits if there are any, else the text, else null.
+    entry[key] = nullptr;
+    add(key, shown.bits.empty() ? shown.value : shown.bits);
+    add(key + "_value", shown.value);
+    add(key + "_flags", shown.flags);
+  };
+  add_number("input", failure.input);
+  add_number("observed", failure.observed);
+  add_number("expected", failure.expected);
+  add("verdict", failure.deviation.empty() ? "mismatch" : "known");
+  add("deviation", failure.deviation);
+  add("conversion", failure.conversion);
+  add("reason", failure.reason);
+  return entry;
+}
+
+void add_file(Document& document, const FileReport& file) {
+  if (!file.is_skipped)
+    document["files"].push_back({{"path", file.path}, {"summary", summary_of(file.counts)}});
+  for (const Failure& failure : file.failures) document["failures"].push_back(failure_of(failure));
+  for (const Remark& error : file.errors)
+    document["errors"].push_back({{"location", error.location}, {"message", error.text}});
+  for (const Remark& remark : file.unchecked) {
+    document["unchecked"].push_back(
+        {{"location", remark.location}, {"count", remark.count}, {"reason", remark.text}});
+  }
+  for (const std::string& id : file.stale)
+    document["stale"].push_back({{"location", file.path}, {"id", id}});
+  for (const std::string& note : file.notes)
+    document["notes"].push_back({{"location", file.path}, {"message", note}});
+}
+
+}  // namespace
+
+std::string json_report(const Report& report) {
+  constexpr std::array results = {"pass", "fail", "error"};
+  Document document = {{"schema", 1},
+                       {"result", results.at(static_cast<std::size_t>(report.status()))},
+                       {"summary", summary_of(report.totals())},
+                       {"weakly_checked", report.totals().weak}};
+  if (report.tolerance)
+    document["tolerance"] = {{"allowed", *report.tolerance},
+                             {"largest_distance", report.largest_distance}};
+  for (const char* list :
+       {"deviations", "failures", "errors", "unchecked", "stale", "notes", "files"})
+    document[list] = Document::array();
+  for (const auto& [id, deviation] : report.deviations) {
+    document["deviations"].push_back({{"id", id},
+                                      {"kind", deviation.kind},
+                                      {"count", deviation.count},
+                                      {"summary", deviation.summary}});
+  }
+  for (const FileReport& file : report.files) add_file(document, file);
+  return document.dump(2, ' ', false, Document::error_handler_t::replace) + '\n';
+}
+
+}  // namespace halfulp

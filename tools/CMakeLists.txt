@@ -1,0 +1,27 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+
+add_executable(verify
+  verify/convert.cpp
+  verify/formats.cpp
+  verify/main.cpp
+  verify/replay.cpp)
+target_link_libraries(verify PRIVATE halfulp_differential CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(verify PRIVATE
+  HALFULP_VERSION="${PROJECT_VERSION}"
+  HALFULP_SOURCE_CORPUS="${PROJECT_SOURCE_DIR}/corpus")
+set_target_properties(verify PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+set(HALFULP_HDF5_ROOT "" CACHE PATH "A prefix with libhdf5 2.2, to build capture_libhdf5 against")
+find_library(hdf5_library hdf5 PATHS "${HALFULP_HDF5_ROOT}/lib" NO_DEFAULT_PATH NO_CACHE)
+if(HALFULP_HDF5_ROOT AND hdf5_library)
+  add_executable(capture_libhdf5 EXCLUDE_FROM_ALL
+    capture/libhdf5/decoding.cpp
+    capture/libhdf5/main.cpp
+    capture/libhdf5/narrowing.cpp)
+  target_include_directories(capture_libhdf5 SYSTEM PRIVATE "${HALFULP_HDF5_ROOT}/include")
+  target_link_libraries(capture_libhdf5 PRIVATE "${hdf5_library}" fmt::fmt-header-only)
+  # libhdf5's own dependencies are found at run time, in its prefix.
+  target_link_options(capture_libhdf5 PRIVATE LINKER:--allow-shlib-undefined)
+endif()
