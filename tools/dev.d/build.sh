@@ -1,0 +1,56 @@
+# shellcheck shell=bash disable=SC2154 # tools/dev sets root and the package lists.
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1 </dev/null) && return
+  printf '%s\n' "$output" >&2
+  die "this failed: $*"
+}
+
+# configure FOLDER [CMAKE_ARG...]
+configure() {
+  local folder=$1
+  shift
+  local options=(-DCMAKE_BUILD_TYPE=Release)
+  if [[ $folder == *-sanitize ]]; then
+    # Unoptimised code builds fastest under the sanitizers, but the properties would crawl.
+    options=(-DCMAKE_BUILD_TYPE=None "-DCMAKE_CXX_FLAGS=-Og -g1" -DHALFULP_SANITIZE=ON)
+  fi
+  [[ -n ${CI:-} ]] && options+=(-DHALFULP_WERROR=ON)
+  # A folder that plain cmake made keeps its generator.
+  [[ -e $folder/CMakeCache.txt ]] || options+=(-G Ninja)
+  quietly cmake -S "$root" -B "$folder" "${options[@]}" "$@"
+}
+
+# build FOLDER [TARGET...]
+build() {
+  local folder=$1
+  shift
+  local command=(cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}")
+  if [[ -t 2 ]]; then
+    "${command[@]}" >&2 </dev/null || die "the build failed"
+  else
+    quietly "${command[@]}"
+  fi
+}
+
+build_verify() {
+  [[ -x $root/build/verify ]] || say "building verify, which takes a few minutes the first time"
+  configure "$root/build"
+  build "$root/build" verify halfulp
+}
+
+# run_tests FOLDER [CTEST_ARG...]
+run_tests() {
+  local folder=$1
+  shift
+  require_packages "${build_packages[@]}"
+  say "building in $folder"
+  configure "$folder" -DHALFULP_BUILD_TESTS=ON
+  build "$folder"
+  if [[ -n ${HALFULP_EXTRA_DATA:-} ]]; then
+    HALFULP_EXTRA_DATA=$(readlink -e "$HALFULP_EXTRA_DATA") || die "HALFULP_EXTRA_DATA names no folder"
+  fi
+  ctest --test-dir "$folder" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
+}

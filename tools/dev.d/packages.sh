@@ -1,0 +1,53 @@
+# shellcheck shell=bash disable=SC2034,SC2154 # tools/dev sets root, and its parts use these lists.
+
+build_packages=(g++ cmake ninja-build libboost-dev libcli11-dev libfmt-dev libhwy-dev
+  nlohmann-json3-dev zlib1g-dev catch2 librapidcheck-dev libmpfr-dev)
+lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+
+# Standard output belongs to verify, so all else goes to standard error.
+say() { printf 'tools/dev: %s\n' "$*" >&2; }
+
+die() {
+  say "$@"
+  exit 2
+}
+
+may_install() { [[ ${HALFULP_NO_INSTALL:-0} == 0 ]]; }
+
+require_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    say "this is not Debian, so nothing is installed; it needs the equivalents of: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  may_install || die "missing packages, which HALFULP_NO_INSTALL leaves to you: ${missing[*]}"
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "install these as root, and run this again: ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "installing ${missing[*]}"
+  # One unreachable source must not stop an install from the others.
+  "${as_root[@]}" apt-get update -qq >&2 </dev/null || say "apt-get update failed; trying anyway"
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
+    --no-install-recommends "${missing[@]}" >/dev/null </dev/null ||
+    die "could not install ${missing[*]}"
+}
+
+# require_conda_prefix PREFIX PACKAGE...
+require_conda_prefix() {
+  local prefix=$1
+  shift
+  [[ -e $prefix/.complete ]] && return
+  may_install || die "missing conda-forge packages, which HALFULP_NO_INSTALL leaves to you: $*"
+  command -v micromamba >/dev/null || die "micromamba must be on PATH, to get $* from conda-forge"
+  say "installing $* from conda-forge into $prefix"
+  rm -rf "$prefix"
+  micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$@" >&2 </dev/null ||
+    die "could not install $*"
+  touch "$prefix/.complete"
+}
