@@ -22,3 +22,7 @@ target_link_libraries(halfulp PRIVATE hwy::hwy)
 target_compile_features(halfulp INTERFACE cxx_std_20)
 set_target_properties(halfulp PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+if(HALFULP_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -8,3 +8,7 @@ add_library(halfulp_oracle STATIC
   src/value.cpp)
 target_include_directories(halfulp_oracle PUBLIC include)
 target_link_libraries(halfulp_oracle PUBLIC halfulp_format Boost::headers)
+
+if(HALFULP_BUILD_TESTS)
+  halfulp_add_tests(oracle SOURCES tests/oracle_test.cpp LIBRARIES halfulp_oracle)
+endif()

@@ -9,3 +9,7 @@ add_library(halfulp_format STATIC
   src/strings.cpp
   src/validity.cpp)
 target_include_directories(halfulp_format PUBLIC include internal)
+
+if(HALFULP_BUILD_TESTS)
+  halfulp_add_tests(format SOURCES tests/format_test.cpp LIBRARIES halfulp_format)
+endif()

@@ -40,7 +40,7 @@ Integer integer_of(std::string_view digits, unsigned radix) {
 
 Magnitude magnitude_of(const Numeral& numeral) {
   if (numeral.digits.empty()) return {};
-  const bool hex = numeral.kind == Numeral::Kind::hex;
+  const bool hex = numeral.kind == Numeral::Kind::base_16;
   const std::int64_t per_digit = hex ? 4 : 1;
   const std::int64_t top = numeral.exponent + per_digit * std::ssize(numeral.digits);
   if (std::abs(top) > (hex ? far_binades : far_decades)) {
@@ -79,7 +79,7 @@ bool prints_as(const Format& format, std::uint64_t bits, const Numeral& printed,
 
   Magnitude error = distance(exact.magnitude, shown.magnitude);
   const bool fixed = precision.unit == Precision::Unit::decimal_places;
-  if (error.is_zero() || printed.kind == Numeral::Kind::hex || (shown.is_zero() && !fixed)) {
+  if (error.is_zero() || printed.kind == Numeral::Kind::base_16 || (shown.is_zero() && !fixed)) {
     return error.is_zero();
   }
   const std::int64_t decade =

@@ -25,7 +25,7 @@ std::optional<std::int64_t> parse_exponent(std::string_view text) {
 
 std::optional<Numeral> parse_finite(std::string_view text, Numeral numeral) {
   const bool hex = consume(text, "0x");
-  numeral.kind = hex ? Numeral::Kind::hex : Numeral::Kind::decimal;
+  numeral.kind = hex ? Numeral::Kind::base_16 : Numeral::Kind::base_10;
   if (const std::size_t mark = text.find(hex ? 'p' : 'e'); mark != std::string_view::npos) {
     const auto exponent = parse_exponent(text.substr(mark + 1));
     if (!exponent) return std::nullopt;

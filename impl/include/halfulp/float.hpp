@@ -57,6 +57,20 @@ HALFULP_INLINE To convert_number(From value, Rounding round, Policy policy, Rand
   return __builtin_bit_cast(To, static_cast<Unsigned<sizeof(To)>>(result.bits));
 }
 
+/// floor(log10(significand * 2^exponent)), for a significand in [1, 2).
+constexpr int floor_log10(int exponent, long double significand = 1) {
+  int decades = 0;
+  for (; exponent > 0; --exponent) {
+    significand *= 2;
+    if (significand >= 10) significand /= 10, ++decades;
+  }
+  for (; exponent < 0; ++exponent) {
+    significand /= 2;
+    if (significand < 1) significand *= 10, --decades;
+  }
+  return decades;
+}
+
 }  // namespace detail
 
 /// A number in format F, laid out as one buffer element. It has no converting constructor: a bit
@@ -148,20 +162,6 @@ class std::numeric_limits<halfulp::Float<F>> {
     return Float::from_bits(halfulp::detail::pack(upward, 0, power).bits);
   }
 
-  /// floor(log10(significand * 2^exponent)), for a significand in [1, 2).
-  static constexpr int floor_log10(int exponent, long double significand = 1) {
-    int decades = 0;
-    for (; exponent > 0; --exponent) {
-      significand *= 2;
-      if (significand >= 10) significand /= 10, ++decades;
-    }
-    for (; exponent < 0; ++exponent) {
-      significand /= 2;
-      if (significand < 1) significand *= 10, --decades;
-    }
-    return decades;
-  }
-
   static constexpr halfulp::detail::Unpacked largest =
       halfulp::detail::unpack(F, halfulp::detail::max_code(F) << F.padding_bits, {});
 
@@ -183,13 +183,13 @@ class std::numeric_limits<halfulp::Float<F>> {
   static constexpr bool is_modulo = false;
   static constexpr int radix = 2;
   static constexpr int digits = F.mantissa_bits + 1;
-  static constexpr int digits10 = floor_log10(digits - 1);
-  static constexpr int max_digits10 = floor_log10(digits) + 2;
+  static constexpr int digits10 = halfulp::detail::floor_log10(digits - 1);
+  static constexpr int max_digits10 = halfulp::detail::floor_log10(digits) + 2;
   static constexpr int min_exponent = halfulp::detail::min_exponent(F) + 1;
-  static constexpr int min_exponent10 = -floor_log10(1 - min_exponent);
+  static constexpr int min_exponent10 = -halfulp::detail::floor_log10(1 - min_exponent);
   static constexpr int max_exponent = largest.exponent + 1;
-  static constexpr int max_exponent10 =
-      floor_log10(largest.exponent, static_cast<long double>(largest.significand.whole) / 0x1p63L);
+  static constexpr int max_exponent10 = halfulp::detail::floor_log10(
+      largest.exponent, static_cast<long double>(largest.significand.whole) / 0x1p63L);
   static constexpr bool traps = false;
   static constexpr bool tinyness_before = false;
 

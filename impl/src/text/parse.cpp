@@ -95,7 +95,7 @@ Unpacked unpack_numeral(const Numeral& numeral, const Format& to) {
   if (numeral.kind == Numeral::Kind::nan) return {Category::quiet_nan, numeral.negative};
   if (numeral.kind == Numeral::Kind::infinity) return {Category::infinite, numeral.negative};
   if (numeral.digits.empty()) return {Category::zero, numeral.negative};
-  return numeral.kind == Numeral::Kind::hex ? unpack_hex(numeral) : unpack_decimal(numeral, to);
+  return numeral.kind == Numeral::Kind::base_16 ? unpack_hex(numeral) : unpack_decimal(numeral, to);
 }
 
 }  // namespace

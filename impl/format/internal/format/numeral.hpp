@@ -9,9 +9,9 @@ namespace halfulp {
 
 /// A number's text, cut into its parts. Giving it a value is left to the oracle and to impl.
 struct Numeral {
-  enum class Kind : std::uint8_t { decimal, hex, infinity, nan };
+  enum class Kind : std::uint8_t { base_10, base_16, infinity, nan };
 
-  Kind kind = Kind::decimal;
+  Kind kind = Kind::base_10;
   bool negative = false;
 
   /// Without the point and without leading or trailing zeros, so empty for zero.
@@ -25,7 +25,7 @@ struct Numeral {
   std::int64_t fraction_digits = 0;
   bool has_exponent = false;
 
-  [[nodiscard]] bool is_finite() const { return kind == Kind::decimal || kind == Kind::hex; }
+  [[nodiscard]] bool is_finite() const { return kind == Kind::base_10 || kind == Kind::base_16; }
 };
 
 /// Reads what strtod does in the C locale: 1.5, -.5e-3, 0x1.8p3, inf, infinity, nan, nan(ind).

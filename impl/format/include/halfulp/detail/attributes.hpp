@@ -16,7 +16,7 @@
 
 // Inlining the scalar converter is what lets a constant format fold into a few instructions.
 #if defined(__GNUC__) && defined(__OPTIMIZE__)
-#define HALFULP_INLINE [[gnu::always_inline]] HALFULP_CONSTEXPR
+#define HALFULP_INLINE __attribute__((always_inline)) HALFULP_CONSTEXPR
 #else
 #define HALFULP_INLINE HALFULP_CONSTEXPR
 #endif

@@ -1,0 +1,15 @@
+// Compiled, not run: the scalar converter and Float must be usable in CUDA and HIP kernels.
+
+#include "halfulp/float.hpp"
+
+extern "C" __attribute__((global)) void convert_on_device(halfulp::Conversion chosen,
+                                                          const float* in, std::uint64_t* out) {
+  using Fp8 = halfulp::Float<halfulp::f8e4m3fn>;
+  constexpr halfulp::Conversion fixed{halfulp::f32, halfulp::bf16, halfulp::Rounding::rtz,
+                                      halfulp::satfinite};
+  const Fp8 narrow = Fp8::from_value(in[0]);
+  out[0] = halfulp::convert(chosen, out[0], 5).bits;
+  out[1] = halfulp::convert(fixed, out[1]).bits;
+  out[2] = narrow.bits() + narrow.to<unsigned>() + (narrow == Fp8::from_bits(out[2]) ? 1 : 0);
+  out[3] = narrow.is_infinite() || float(narrow) > in[1] ? 1 : 0;
+}
