@@ -1,0 +1,30 @@
+find_package(hwy REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
+find_library(MPFR_LIBRARY mpfr REQUIRED)
+
+add_library(halfulp_props STATIC
+  generators/case.cpp
+  generators/choices.cpp
+  generators/inputs.cpp
+  laws/agreement.cpp
+  laws/field_faults.cpp
+  laws/property.cpp)
+target_include_directories(halfulp_props PUBLIC .)
+target_link_libraries(halfulp_props PUBLIC halfulp_differential PRIVATE rapidcheck hwy::hwy)
+if(HALFULP_SANITIZE)
+  target_compile_definitions(halfulp_props PRIVATE HALFULP_SANITIZED)
+endif()
+
+halfulp_add_tests(props
+  SOURCES
+    tests/agreement_test.cpp
+    tests/environment_test.cpp
+    tests/examples_test.cpp
+    tests/fast_math_caller.cpp
+    tests/laws_test.cpp
+    tests/references_test.cpp
+    tests/strength_test.cpp
+  LIBRARIES halfulp_props "${MPFR_LIBRARY}")
+target_include_directories(props_tests SYSTEM PRIVATE "${MPFR_INCLUDE_DIR}")
+set_source_files_properties(tests/fast_math_caller.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffast-math")

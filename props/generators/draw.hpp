@@ -1,0 +1,43 @@
+#pragma once
+
+// Generators. They may be called only inside a property, and each shrinks toward the plain case.
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "generators/case.hpp"
+#include "halfulp/format.hpp"
+
+namespace halfulp::props {
+
+/// From `low` to `high`, both included.
+int draw_between(int low, int high);
+std::uint64_t draw_bits(int count);
+std::string_view draw_word(std::initializer_list<std::string_view> words);
+
+/// From the catalogue, P3109, or a random custom format of up to 64 bits.
+Format draw_float_format();
+
+/// A float or an integer.
+Format draw_format();
+
+Keys keys_between(const Format& from, const Format& to);
+
+/// Adds any rounding mode, with its random bits.
+void draw_rounding(Keys& keys);
+
+/// Adds any policy keys, and perhaps a preset.
+void draw_policy(Keys& keys);
+
+/// Aimed at the target's ties, subnormal edge and overflow edge, and at every source binade.
+std::uint64_t draw_input(const Format& from, const Format& to);
+
+/// Decimal or hex-float text, aimed at the same places, with long tails.
+std::string draw_text(const Format& to);
+
+/// Any mode, policy and input between two formats.
+Case draw_case(const Format& from, const Format& to);
+
+}  // namespace halfulp::props

@@ -1,0 +1,174 @@
+// The oracle, checked against references that share nothing with it.
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cstdint>
+// Its intmax_t functions are declared only after <cstdint>.
+#include <mpfr.h>
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
+#include "generators/draw.hpp"
+#include "halfulp/catalogue.hpp"
+#include "halfulp/detail/layout.hpp"
+#include "tests/check_holds.hpp"
+
+using namespace halfulp;
+using namespace halfulp::props;
+
+namespace {
+
+class Real {
+ public:
+  explicit Real(int precision) { mpfr_init2(value_, precision); }
+  Real(const Real&) = delete;
+  Real& operator=(const Real&) = delete;
+  ~Real() { mpfr_clear(value_); }
+
+  mpfr_ptr get() { return value_; }
+
+  /// Decodes a format that is laid out as IEEE 754's are.
+  void set_bits(const Format& format, std::uint64_t bits) {
+    bits >>= format.padding_bits;
+    const int m = format.mantissa_bits;
+    const std::uint64_t mantissa = bits & detail::ones(m);
+    const auto field = static_cast<int>((bits >> m) & detail::ones(format.exponent_bits));
+    if (field == (1 << format.exponent_bits) - 1) {
+      mantissa == 0 ? mpfr_set_inf(value_, 1) : mpfr_set_nan(value_);
+    } else {
+      mpfr_set_uj_2exp(value_, field == 0 ? mantissa : mantissa + detail::ones(m) + 1,
+                       std::max(field, 1) - format.bias - m, MPFR_RNDN);
+    }
+    mpfr_setsign(value_, value_, ((bits >> (format.width() - 1)) & 1) != 0, MPFR_RNDN);
+  }
+
+  bool is_same_as(Real& other) {
+    if (mpfr_nan_p(value_) != 0 || mpfr_nan_p(other.value_) != 0)
+      return mpfr_nan_p(value_) == mpfr_nan_p(other.value_);
+    return mpfr_equal_p(value_, other.value_) != 0 &&
+           mpfr_signbit(value_) == mpfr_signbit(other.value_);
+  }
+
+ private:
+  mpfr_t value_;
+};
+
+Format draw_ieee_format() {
+  Format format = draw_float_format();
+  format = {.exponent_bits = std::max(format.exponent_bits, 2),
+            .mantissa_bits = std::clamp(format.mantissa_bits, 1, 47),
+            .bias = format.bias};
+  return draw_between(0, 4) == 4 ? f64 : format;
+}
+
+/// Takes a number that MPFR has rounded to the format's precision into its range, as MPFR's manual
+/// says to. Returns whether the whole was inexact.
+bool fit_range(Real& x, int direction, const Format& to, mpfr_rnd_t mode) {
+  const mpfr_exp_t emin = mpfr_get_emin();
+  const mpfr_exp_t emax = mpfr_get_emax();
+  mpfr_set_emin(2 - to.bias - to.mantissa_bits);
+  mpfr_set_emax((1 << to.exponent_bits) - 1 - to.bias);
+  direction = mpfr_subnormalize(x.get(), mpfr_check_range(x.get(), direction, mode), mode);
+  mpfr_set_emin(emin);
+  mpfr_set_emax(emax);
+  return direction != 0;
+}
+
+void require_mpfr_agrees(const Format& from) {
+  const std::array<std::pair<const char*, mpfr_rnd_t>, 5> modes = {{{"rne", MPFR_RNDN},
+                                                                    {"rtz", MPFR_RNDZ},
+                                                                    {"raz", MPFR_RNDA},
+                                                                    {"rup", MPFR_RNDU},
+                                                                    {"rdn", MPFR_RNDD}}};
+  const auto [name, mode] = modes.at(static_cast<std::size_t>(draw_between(0, 4)));
+  const Format to = draw_ieee_format();
+  Case drawn{keys_between(from, to)};
+  drawn.keys.set("round", name);
+
+  Real theirs(to.mantissa_bits + 1);
+  int direction = 0;
+  mpfr_clear_flags();
+  if (from == decimal) {
+    drawn.text = draw_text(to);
+    direction = mpfr_strtofr(theirs.get(), drawn.text.c_str(), nullptr, 0, mode);
+  } else if (drawn.bits = draw_input(from, to); from == i64) {
+    direction = mpfr_set_sj(theirs.get(), std::bit_cast<std::int64_t>(drawn.bits), mode);
+  } else {
+    Real input(64);
+    input.set_bits(from, drawn.bits);
+    direction = mpfr_set(theirs.get(), input.get(), mode);
+  }
+  // At this point it has been rounded with no lower limit on the exponent.
+  const bool tiny = mpfr_underflow_p() != 0 ||
+                    (mpfr_regular_p(theirs.get()) && mpfr_get_exp(theirs.get()) < 2 - to.bias);
+  const bool inexact = fit_range(theirs, direction, to, mode);
+  const bool overflow = mpfr_overflow_p() != 0;
+
+  const Result result = ask_oracle(drawn.keys.resolve(), drawn.request()).result;
+  Real ours(64);
+  ours.set_bits(to, result.bits);
+  if (!ours.is_same_as(theirs)) fail(drawn, "oracle", "MPFR gives another value");
+  if (result.flags != Flags{inexact, tiny && inexact, overflow, result.flags.invalid})
+    fail(drawn, "oracle", "MPFR raises other flags");
+}
+
+#if defined(__x86_64__)
+__attribute__((target("f16c"))) std::array<std::uint16_t, 4> narrow_by_f16c(std::uint32_t bits) {
+  const auto x = std::bit_cast<float>(bits);
+  return {_cvtss_sh(x, _MM_FROUND_TO_NEAREST_INT), _cvtss_sh(x, _MM_FROUND_TO_ZERO),
+          _cvtss_sh(x, _MM_FROUND_TO_POS_INF), _cvtss_sh(x, _MM_FROUND_TO_NEG_INF)};
+}
+
+__attribute__((target("f16c"))) std::uint32_t widen_by_f16c(std::uint16_t bits) {
+  return std::bit_cast<std::uint32_t>(_cvtsh_ss(bits));
+}
+
+/// Each f16 code both ways, with the f32 values at and beside it and the tie above it.
+std::string find_f16c_difference() {
+  constexpr std::array modes = {Rounding::rne, Rounding::rtz, Rounding::rup, Rounding::rdn};
+  for (std::uint32_t code = 0; code <= 0xffff; code += is_reduced_run() ? 7U : 1U) {
+    const std::uint32_t wide = widen_by_f16c(static_cast<std::uint16_t>(code));
+    if (oracle::convert({f16, f32}, code).result.bits != wide)
+      return fmt::format("f16 {:#x}", code);
+    const float next = std::bit_cast<float>(widen_by_f16c(static_cast<std::uint16_t>(code + 1)));
+    const std::uint32_t tie =
+        (code & 0x7c00) == 0 ? std::bit_cast<std::uint32_t>((std::bit_cast<float>(wide) + next) / 2)
+                             : wide + 0x1000;
+    for (const std::uint32_t input :
+         {wide - 1, wide, wide + 1, tie - 1, tie, tie + 1, code << 16}) {
+      const auto theirs = narrow_by_f16c(input);
+      for (std::size_t i = 0; i < modes.size(); ++i) {
+        if (oracle::convert({f32, f16, modes.at(i)}, input).result.bits != theirs.at(i))
+          return fmt::format("f32 {:#x} in mode {}", input, i);
+      }
+    }
+  }
+  return "";
+}
+#endif
+
+}  // namespace
+
+TEST_CASE("the oracle agrees with MPFR between random IEEE formats") {
+  check_holds(40'000,
+              [] { require_mpfr_agrees(draw_between(0, 9) == 9 ? i64 : draw_ieee_format()); });
+}
+
+TEST_CASE("the oracle reads text as MPFR does") {
+  check_holds(6'000, [] { require_mpfr_agrees(decimal); });
+}
+
+TEST_CASE("the oracle agrees with F16C down to NaN payloads") {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx2")) {
+    const std::string difference = find_f16c_difference();
+    INFO(difference);
+    CHECK(difference.empty());
+    return;
+  }
+#endif
+  testing::skip("this CPU has no F16C");
+}
