@@ -45,3 +45,14 @@ target_include_directories(halfulp_differential PUBLIC .)
 target_link_libraries(halfulp_differential
   PUBLIC halfulp_impl halfulp_oracle fmt::fmt
   PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json ZLIB::ZLIB)
+
+if(HALFULP_BUILD_TESTS)
+  halfulp_add_tests(differential
+    SOURCES
+      tests/corpus_test.cpp
+      tests/ddl_test.cpp
+      tests/judging_test.cpp
+      tests/lines_test.cpp
+      tests/outside_data_test.cpp
+    LIBRARIES halfulp_differential ZLIB::ZLIB)
+endif()

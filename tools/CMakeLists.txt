@@ -25,3 +25,9 @@ if(HALFULP_HDF5_ROOT AND hdf5_library)
   # libhdf5's own dependencies are found at run time, in its prefix.
   target_link_options(capture_libhdf5 PRIVATE LINKER:--allow-shlib-undefined)
 endif()
+
+if(HALFULP_BUILD_TESTS)
+  halfulp_add_tests(verify SOURCES verify/tests/command_line_test.cpp LIBRARIES nlohmann_json::nlohmann_json)
+  target_compile_definitions(verify_tests PRIVATE HALFULP_VERIFY="$<TARGET_FILE:verify>")
+  add_dependencies(verify_tests verify)
+endif()

@@ -37,7 +37,7 @@ bool is_hex(std::string_view digits) {
   std::string with_point(text);
   std::replace(with_point.begin(), with_point.end(), ',', '.');
   const auto number = parse_numeral(with_point);
-  if (number && number->kind == Numeral::Kind::decimal && number->has_exponent) {
+  if (number && number->kind == Numeral::Kind::base_10 && number->has_exponent) {
     cause += "; a spreadsheet may have turned the hex into a number, so export the column as text";
   } else if (number) {
     cause += "; in a pairs file, numbers belong in input_value and output_value columns";

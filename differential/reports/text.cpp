@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "format/strings.hpp"
 #include "reports/writers.hpp"
 
 namespace halfulp {
 namespace {
 
 constexpr std::size_t failures_per_file = 10;
-constexpr std::size_t page_width = 100;
 
 /// 1248 as 1,248.
 std::string grouped(std::uint64_t number) {
@@ -30,16 +28,6 @@ class Page {
   template <typename... Args>
   void line(fmt::format_string<Args...> format, Args&&... args) {
     text_.append(printable(fmt::format(format, std::forward<Args>(args)...))).push_back('\n');
-  }
-
-  void paragraph(std::size_t indent, std::string_view text) {
-    std::string row;
-    for (const std::string_view word : split(text)) {
-      if (!row.empty() && indent + row.size() + word.size() >= page_width)
-        line("{:{}}{}", "", indent, std::exchange(row, {}));
-      row.append(row.empty() ? "" : " ").append(word);
-    }
-    if (!row.empty()) line("{:{}}{}", "", indent, row);
   }
 
   std::string take() { return std::move(text_); }
@@ -89,7 +77,7 @@ void write_deviations(Page& page, const Report& report) {
   page.line("Known deviations{}:", report.strict ? ", which fail with --strict" : "");
   for (const auto& [id, deviation] : report.deviations) {
     page.line("  {} ({}): {}", id, deviation.kind, counted(deviation.count, "value"));
-    page.paragraph(6, deviation.summary);
+    if (!deviation.summary.empty()) page.line("    {}", deviation.summary);
   }
 }
 

@@ -7,7 +7,7 @@ namespace halfulp::ddl {
 using oracle::Precision;
 
 void PrintStyle::see(const Numeral& numeral) {
-  if (numeral.kind != Numeral::Kind::decimal) return;
+  if (numeral.kind != Numeral::Kind::base_10) return;
   const Shape shape{numeral.has_exponent, numeral.fraction_digits};
   if (!first_shape_) first_shape_ = shape;
   is_uniform_ = is_uniform_ && shape == first_shape_;

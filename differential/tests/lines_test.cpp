@@ -1,0 +1,169 @@
+// The forms that hold one case to a line: pairs, TestFloat and decimal vectors.
+
+#include <zlib.h>
+
+#include "replaying.hpp"
+
+using namespace halfulp;
+using namespace halfulp::testing;
+
+namespace {
+
+const std::string keys = "# from: f32\n# to: f8e4m3fn\n";
+const std::string rows = "input,output\n3f880001,39\n3f880000,39\n";
+
+std::string every_line(const std::string& text, char from, std::string_view to) {
+  std::string changed;
+  for (const char c : text) changed.append(c == from ? to : std::string_view(&c, 1));
+  return changed;
+}
+
+std::string as_utf16(const std::string& text) {
+  std::string wide = "\xff\xfe";
+  for (const char c : text) wide.append({c, '\0'});
+  return wide;
+}
+
+}  // namespace
+
+TEST_CASE("a pairs mismatch shows its place and its bits and values") {
+  CHECK_CONTAINS(printed(replay_text(keys + rows)),
+                 "/a:5: mismatch (from=f32 to=f8e4m3fn)\n"
+                 "    input    0x3f880000  1.0625\n"
+                 "    observed 0x39        1.125\n"
+                 "    expected 0x38        1\n");
+}
+
+TEST_CASE("pairs are read however they were saved") {
+  const std::string clean = keys + rows;
+  const std::vector<std::string> forms = {
+      every_line(clean, '\n', "\r\n"),
+      every_line(clean, '\n', "\r"),
+      every_line(clean, '\n', ",,\n,\n\n"),
+      every_line(clean, ',', "\t"),
+      every_line(clean, ',', " ; "),
+      every_line(clean, ',', "   "),
+      "\xef\xbb\xbf" + clean,
+      as_utf16(clean),
+      "Results of the input and output run\nsep=,\n" + clean,
+      "\"# FROM: F32\",\"\"\n#to=float8_e4m3fn\n\"Output\",\"note\",\"Input\"\n\"0X39\",\"a, "
+      "\"\"b\"\"\nc\",3F880001\n39,,0x3f880000",
+      keys + "# input,output\n3f880001,39\n3f880000,39\n",
+      "to,from,input,output\nf8e4m3fn,f32,3f880001,39\n\"custom:e=4,m=3\",f32,3f880000,39\n",
+      keys + "input_value,output_value\n1.0625001,1.125\n1.0625,1.1\n"};
+  for (const std::string& form : forms) {
+    CAPTURE(form);
+    CHECK(tally(replay_text(form)) == "1 match, 1 mismatch");
+  }
+
+  Scratch folder;
+  const std::string path = folder.write("a.gz", "");
+  gzFile gzip = gzopen(path.c_str(), "wb");
+  gzputs(gzip, clean.c_str());
+  gzclose(gzip);
+  CHECK(tally(replay_path(path)) == "1 match, 1 mismatch");
+  CHECK_CONTAINS(printed(replay_text(read_file(path).substr(0, 40))), "damaged or cut short");
+}
+
+TEST_CASE("a column beats the header and a flag beats both and says so") {
+  const std::string file =
+      keys + "# round: rtz\nround,input,output\n,3f880001,38\nrup,3f800001,39\n";
+  CHECK(tally(replay_text(file)) == "2 match");
+  const Report overridden = replay_text(file, with_flags("round=rne"));
+  CHECK(tally(overridden) == "2 mismatch");
+  CHECK_CONTAINS(printed(overridden), "--round rne overrides the file's round: rtz");
+}
+
+TEST_CASE("joined pairs files keep their own keys") {
+  const std::string saturating = keys + "# overflow: satfinite\ninput,output\n7f800000,7e\n";
+  CHECK(tally(replay_text(saturating + keys + "output,input\n7f,7f800000\n")) == "2 match");
+  CHECK(tally(replay_text(saturating + "# overflow: nosat\n7f800000,7f\n")) == "2 match");
+}
+
+TEST_CASE("an output_value must be how its code prints") {
+  const auto verdict = [](const std::string& row) {
+    return tally(replay_text(keys + "input_value,output_value\n" + row));
+  };
+  CHECK(verdict("448,450") == "1 match");
+  CHECK(verdict("1000,nan") == "1 match");
+  CHECK(verdict("0x3fa00000,0x3a") == "1 match");
+  CHECK(verdict("1.25,1.27") == "1 mismatch");
+  CHECK(verdict("1.125,1") == "1 mismatch");
+  CHECK(verdict("1000,1000") == "1 mismatch");
+  CHECK(verdict("-0,0") == "1 mismatch");
+  CHECK(tally(replay_text("from,to,input,output\ndecimal,f16,1.00048828125000000000001,3c01")) ==
+        "1 match");
+}
+
+TEST_CASE("stochastic rows take R from a column or from a seed") {
+  const std::string stochastic = keys + "# round: sra\n# random-bits: 2\n";
+  CHECK(tally(replay_text(stochastic + "input,random,output\n3f840000,2,38\n3f840000,0x3,39\n")) ==
+        "2 match");
+  CHECK_CONTAINS(printed(replay_text(stochastic + "input,random,output\n3f840000,4,38\n")),
+                 "a:6: error: random=4 does not fit");
+  // Half a step goes up for R of 2 and 3. SplitMix64's first top bits for this seed are 1, 0 and 2.
+  CHECK(
+      tally(replay_text(
+          stochastic + "# seed: 1234567\ninput,output\n3f880000,38\n3f880000,38\n3f880000,39\n")) ==
+      "3 match");
+}
+
+TEST_CASE("bad pairs get their line and cause") {
+  const std::vector<std::pair<std::string, const char*>> cases = {
+      {keys + rows + "3f80000g,38\n", "a:6: error: '3f80000g' is not a hex bit pattern"},
+      {keys + rows + "3.00E+05,38\n", "a spreadsheet may have turned the hex into a number"},
+      {keys + rows + "3f800000,138\n", "a:6: error: '138' does not fit in the 8 bits"},
+      {keys + rows + "3f800000\n", "a:6: error: the row has 1 cell, but the header has 2"},
+      {keys + rows + "3f800000,38,1\n", "a:6: error: the row has 3 cells"},
+      {keys + rows + "3f800000,\n", "a:6: error: the row has no output"},
+      {keys + rows + "\"3f800000,38\n", "a:6: error: a quote opens"},
+      {"# from: f32\n" + rows, "a:3: error: 'to' is missing"},
+      {keys + "# round: nearest\n" + rows, "a:3: error: round cannot be 'nearest'"},
+      {keys + "# to: f16\n" + rows, "a:3: error: to is given twice"},
+      {keys + "# origin: gpu\n" + rows, "a:3: error: origin cannot be 'gpu'"},
+      {"# schema: 2\n" + keys + rows, "a:1: error: schema 2 is from a newer halfulp"},
+      {keys + "3f800000,38\n" + rows, "a:3: error: this row comes before any header row"},
+      {keys + "input,result\n", "a:3: error: no header row"},
+      {keys + "input,output,input\n", "a:3: error: two columns are named 'input'"},
+      {keys + "input,output\n", "nothing was checked"},
+      {"", "a:1: error: the file is empty"},
+      {"hello\n", "a:1: error: this is not a capture"}};
+  for (const auto& [file, message] : cases) {
+    const Report report = replay_text(file);
+    CHECK_CONTAINS(printed(report), message);
+    CHECK(report.status() == Status::unusable);
+  }
+  CHECK(tally(replay_text(keys + "input,output\nzz,38\n3f800000,38\n")) == "1 match, 1 errors");
+}
+
+TEST_CASE("TestFloat lines take their function from the name or a prefix or flags") {
+  const std::string lines = "3F801001 3C00 01\n477FF000 7BFF 01\n";
+  CHECK(tally(replay_text(lines, default_options(), "f32_to_f16.rminMag.txt")) == "2 match");
+  CHECK(tally(replay_text(lines, default_options(), "f32_to_f16.txt")) == "2 mismatch");
+  CHECK(tally(replay_text("f32_to_f16 minMag\n" + lines)) == "2 match");
+  CHECK(tally(replay_text(lines, with_flags("from=f32 to=f16 round=rdn"))) == "2 match");
+  CHECK_CONTAINS(printed(replay_text(lines)),
+                 "a:1: error: TestFloat's lines do not say what was converted");
+  CHECK_CONTAINS(printed(replay_text(lines, default_options(), "f64_to_f16.txt")),
+                 "has 8 digits, but f64 has 16");
+  CHECK(tally(replay_text("f32_to_f16 minMag\n3F801001 3C00\n" + lines + "3F80")) ==
+        "2 match, 2 errors");
+}
+
+TEST_CASE("TestFloat flags are checked") {
+  CHECK_CONTAINS(printed(replay_text("f32_to_f16\n00000001 0000 01\n")),
+                 "[inexact]\n    expected 0x0000      0  [inexact, underflow]");
+  CHECK(tally(replay_text("f32_to_f16\n3F800000 3C00 08\n")) == "1 mismatch");
+  CHECK(tally(replay_text("f16_to_i32\n3E00 00000002 00\n7C00 80000000 10\n7C00 80000000 00\n")) ==
+        "1 match, 1 unspecified, 1 mismatch");
+  CHECK(tally(replay_text("f16_to_i32 -exact\n3E00 00000002 01\n")) == "1 match");
+}
+
+TEST_CASE("a decimal vector is three observations") {
+  const std::string line = "2E66 3DCCCCCD 3FB999999999999A 0.1\n";
+  CHECK(tally(replay_text(line)) == "3 match");
+  CHECK(tally(replay_text(replaced(line, "CD", "CC"))) == "2 match, 1 mismatch");
+  CHECK_CONTAINS(printed(replay_text(line + replaced(line, "0.1", "0.x"))),
+                 "a:2: error: '0.x' is not a number");
+  CHECK_CONTAINS(printed(replay_text(line + "2E66 3DCC")), "a:2: error:");
+}

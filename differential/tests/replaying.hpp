@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <ostream>
+
+#include "replay/replay.hpp"
+#include "reports/writers.hpp"
+#include "testing/catch.hpp"
+
+namespace halfulp::testing {
+
+inline ReplayOptions default_options() { return {.profile_folder = corpus() / "profiles"}; }
+
+inline ReplayOptions with_flags(std::string_view keys) {
+  ReplayOptions options = default_options();
+  options.reading.overrides = Keys::parse(keys);
+  return options;
+}
+
+inline Report replay_path(const std::filesystem::path& path,
+                          const ReplayOptions& options = default_options()) {
+  return replay({path.string()}, options);
+}
+
+inline Report replay_text(std::string_view content,
+                          const ReplayOptions& options = default_options(),
+                          const std::string& name = "a") {
+  return replay_path(Scratch().write(name, content), options);
+}
+
+/// All that a user would see.
+inline std::string printed(const Report& report) {
+  return error_lines(report) + text_report(report);
+}
+
+/// The counts that are not zero, such as "3 match, 1 known, 2 errors".
+inline std::string tally(const Report& report) {
+  const Counts sum = report.totals();
+  std::string text;
+  const auto add = [&](std::uint64_t count, const char* name) {
+    if (count != 0)
+      text.append(text.empty() ? "" : ", ").append(std::to_string(count)).append(" ").append(name);
+  };
+  add(sum.match, "match");
+  add(sum.known, "known");
+  add(sum.unspecified, "unspecified");
+  add(sum.mismatch, "mismatch");
+  add(sum.unchecked, "unchecked");
+  add(report.error_count(), "errors");
+  return text;
+}
+
+/// The number of the line that `part` is first on.
+inline std::string line_of(std::string_view text, std::string_view part) {
+  const std::string_view before = text.substr(0, text.find(part));
+  return std::to_string(1 + std::count(before.begin(), before.end(), '\n'));
+}
+
+}  // namespace halfulp::testing
