@@ -159,8 +159,8 @@ std::int64_t Json::integer() const {
   std::string_view digits = text_;
   if (digits.ends_with(".0")) digits.remove_suffix(2);
   std::int64_t value = 0;
-  const char* end = digits.data() + digits.size();
-  const auto [stop, failure] = std::from_chars(digits.data(), end, value);
+  const char* end = std::to_address(digits.end());
+  const auto [stop, failure] = std::from_chars(std::to_address(digits.begin()), end, value);
   if (failure != std::errc{} || stop != end) throw error(quote(text_) + " must be a whole number");
   return value;
 }

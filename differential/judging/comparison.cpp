@@ -36,6 +36,11 @@ std::optional<std::uint64_t> observed_bits(const Observation& observation, const
   return code_printed_as(format, *std::get<const Printed*>(observation.output));
 }
 
+bool shows_a_code(const Observation& observation, const Format& format) {
+  const auto bits = observed_bits(observation, format);
+  return bits && is_code(format, *bits);
+}
+
 std::optional<std::uint64_t> steps_between(const Format& format, std::uint64_t a, std::uint64_t b) {
   for (const std::uint64_t bits : {a, b}) {
     if (!is_code(format, bits) || detail::is_nan(format, bits) || detail::is_infinite(format, bits))

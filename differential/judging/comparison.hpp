@@ -18,6 +18,8 @@ bool shows_nan_bits(const Observation& observation, const Format& format, std::u
 /// The output as bits, unless it was printed and no code prints so.
 std::optional<std::uint64_t> observed_bits(const Observation& observation, const Format& format);
 
+bool shows_a_code(const Observation& observation, const Format& format);
+
 /// The number of steps between two codes, or nothing if either is a NaN, an infinity or no code.
 std::optional<std::uint64_t> steps_between(const Format& format, std::uint64_t a, std::uint64_t b);
 

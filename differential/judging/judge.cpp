@@ -151,7 +151,7 @@ Judgement Judge::judge_difference(const Observation& observation, const Request&
     return judgement;
   }
   if (expected.open_case != OpenCase::none && has_right_flags &&
-      !is_fixed(expected.open_case, request)) {
+      shows_a_code(observation, conversion_.to) && !is_fixed(expected.open_case, request)) {
     judgement.verdict = Verdict::unspecified;
     judgement.steps.reset();
   }

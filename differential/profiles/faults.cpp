@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <stdexcept>
 #include <vector>
 
@@ -42,16 +41,21 @@ void no_round_up_to_inf(const Conversion& conversion, const Value& input, Result
   }
 }
 
-/// A subnormal that rounds up onto code 2^k, for k from 1 to the mantissa bits, gets half that
-/// code.
+/// A subnormal of either format that rounds up to a power of two gets half of that. The target's
+/// least value has no half, and is spared.
 void lost_subnormal_carry(const Conversion& conversion, const Value& input, Result& result) {
   const Format& to = conversion.to;
-  if (!detail::is_float(to) || !to.has_zero || !is_nonzero_number(input) || result.flags.overflow)
+  if (!detail::is_float(to) || !to.has_zero || !is_nonzero_number(input) || result.flags.overflow ||
+      result.flags.invalid)
     return;
-  const std::uint64_t code = detail::code_of(to, result.bits);
-  if (code < 2 || !std::has_single_bit(code) || code - 1 > detail::ones(to.mantissa_bits)) return;
-  if (oracle::compare(oracle::decode(to, result.bits).magnitude, input.magnitude) > 0) {
-    result.bits = with_code(to, input.negative, code / 2);
+  const std::int64_t binade = oracle::floor_log2(input.magnitude);
+  const bool is_subnormal =
+      binade < detail::min_exponent(to) ||
+      (detail::is_float(conversion.from) && binade < detail::min_exponent(conversion.from));
+  const bool has_carried =
+      oracle::compare(oracle::decode(to, result.bits).magnitude, {1, binade + 1}) == 0;
+  if (is_subnormal && has_carried && detail::code_of(to, result.bits) > 1) {
+    result.bits = oracle::encode(to, {Value::Kind::finite, input.negative, {1, binade}});
   }
 }
 

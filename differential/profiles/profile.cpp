@@ -8,19 +8,18 @@
 namespace halfulp {
 
 bool Scope::holds(const Setting& setting, const Version& version) const {
-  return versions.holds(version) &&
-         std::all_of(when.begin(), when.end(), [&](const auto& condition) {
-           const std::string& key = condition.first;
-           const auto stated = setting.provenance.find(key);
-           return std::any_of(condition.second.begin(), condition.second.end(),
-                              [&](const std::string& value) {
-                                // Provenance is free text, such as "AMD Radeon RX 9070 XT
-                                // (gfx1201)".
-                                if (stated != setting.provenance.end())
-                                  return contains(lower_case(stated->second), lower_case(value));
-                                return setting.keys.get(key) == value;
-                              });
-         });
+  const auto is_met = [&](const Conditions::value_type& condition) {
+    const auto stated = setting.provenance.find(condition.first);
+    return std::any_of(condition.second.begin(), condition.second.end(),
+                       [&](const std::string& value) {
+                         // Provenance is free text, such as "AMD Radeon RX 9070 XT (gfx1201)".
+                         if (stated != setting.provenance.end())
+                           return contains(lower_case(stated->second), lower_case(value));
+                         return setting.keys.get(condition.first) == value;
+                       });
+  };
+  return versions.holds(version) && std::all_of(when.begin(), when.end(), is_met) &&
+         std::none_of(unless.begin(), unless.end(), is_met);
 }
 
 std::uint64_t NanBits::apply(const Format& format, std::uint64_t nan, bool input_is_nan) const {

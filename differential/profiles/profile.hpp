@@ -19,8 +19,11 @@ namespace halfulp {
 
 /// The captures that a statement is about. It cannot pick out inputs.
 struct Scope {
+  using Conditions = std::map<std::string, std::vector<std::string>>;
+
   VersionRange versions;
-  std::map<std::string, std::vector<std::string>> when;  ///< Each key must have one of its values.
+  Conditions when;    ///< Each key must have one of its values.
+  Conditions unless;  ///< No key may have one of its values.
 
   /// `setting` must have its default keys filled in.
   [[nodiscard]] bool holds(const Setting& setting, const Version& version) const;

@@ -38,8 +38,26 @@ std::string read_condition_value(const std::string& key, const Json& value) {
   return std::string(keys.get(key));
 }
 
+Scope::Conditions read_conditions(const Json* object) {
+  Scope::Conditions conditions;
+  if (object == nullptr) return conditions;
+  object->allow_only({"from", "to", "round", "overflow", "negative", "flush", "tininess", "origin",
+                      "device", "function", "compiler"});
+  for (const Json& condition : object->members()) {
+    auto& values = conditions[condition.key()];
+    if (!condition.is(Json::Type::array)) {
+      values.push_back(read_condition_value(condition.key(), condition));
+      continue;
+    }
+    for (const Json& value : condition.items())
+      values.push_back(read_condition_value(condition.key(), value));
+  }
+  return conditions;
+}
+
 Scope read_scope(const Json& entry) {
-  Scope scope;
+  Scope scope{.when = read_conditions(entry.find("when")),
+              .unless = read_conditions(entry.find("unless"))};
   if (const Json* versions = entry.find("versions")) {
     versions->allow_only({"from", "before"});
     if (const Json* from = versions->find("from")) scope.versions.from = read_version(*from);
@@ -47,19 +65,6 @@ Scope read_scope(const Json& entry) {
       scope.versions.before = read_version(*before);
     if (!scope.versions.holds(scope.versions.from))
       throw versions->error("this range holds no version");
-  }
-  const Json* when = entry.find("when");
-  if (when == nullptr) return scope;
-  when->allow_only({"from", "to", "round", "overflow", "negative", "flush", "tininess", "origin",
-                    "device", "function", "compiler"});
-  for (const Json& condition : when->members()) {
-    auto& values = scope.when[condition.key()];
-    if (!condition.is(Json::Type::array)) {
-      values.push_back(read_condition_value(condition.key(), condition));
-      continue;
-    }
-    for (const Json& value : condition.items())
-      values.push_back(read_condition_value(condition.key(), value));
   }
   return scope;
 }
@@ -84,7 +89,7 @@ void read_model(const Json& model, Deviation& deviation) {
 }
 
 Deviation read_deviation(const Json& entry) {
-  entry.allow_only({"id", "kind", "summary", "source", "versions", "when", "model"});
+  entry.allow_only({"id", "kind", "summary", "source", "versions", "when", "unless", "model"});
   required_text(entry, "source");
   Deviation deviation{
       .id = required_text(entry, "id"),
@@ -99,7 +104,7 @@ Convention read_convention(const Json& entry) {
   using oracle::OpenCase;
   using Sign = NanBits::Sign;
   using Mantissa = NanBits::Mantissa;
-  entry.allow_only({"source", "versions", "when", "nan", "fixes"});
+  entry.allow_only({"source", "versions", "when", "unless", "nan", "fixes"});
   required_text(entry, "source");
   Convention convention{.scope = read_scope(entry)};
   if (const Json* nan = entry.find("nan")) {

@@ -41,9 +41,9 @@ void read_decimal_vectors(TextFile& file, const ReadOptions& options, Sink& sink
     if (fields.empty() || comment_text(*line)) continue;
     try {
       if (!is_decimal_vector(*line)) {
-        const bool is_title =
-            index == 0 && !(fields[0].size() == 4 && parse_unsigned(fields[0], 16));
-        if (is_title) continue;
+        // Only the bits count here, since the text is no hex.
+        const std::string_view bits = line->substr(0, line->rfind(fields.back()));
+        if (index == 0 && !looks_like_data(bits)) continue;
         throw std::invalid_argument(quote(trim(*line)) +
                                     " is not 4, 8 and 16 hex digits and a number");
       }

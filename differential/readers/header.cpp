@@ -59,7 +59,20 @@ Setting overlay(Setting weaker, const Setting& stronger) {
 std::optional<std::string_view> comment_text(std::string_view line) {
   const std::size_t mark = line.find_first_not_of(" \t\"");
   if (mark == std::string_view::npos || line[mark] != '#') return std::nullopt;
+  for (const std::string_view error_cell :
+       {"#N/A", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#DIV/0!", "#NULL!"}) {
+    if (line.substr(mark).starts_with(error_cell)) return std::nullopt;
+  }
   return trim_any(line.substr(mark), " \t\",;#");
+}
+
+bool looks_like_data(std::string_view line) {
+  const auto words = split(line, ",;\t \"");
+  const auto hex_words = std::count_if(words.begin(), words.end(), [](std::string_view word) {
+    consume(word, "0x");
+    return parse_unsigned(word, 16).has_value();
+  });
+  return hex_words >= 2 && std::ssize(words) - hex_words <= hex_words / 2;
 }
 
 bool read_header_comment(std::string_view comment, Setting& setting) {

@@ -19,8 +19,12 @@ void set_setting_key(Setting& setting, std::string_view key, std::string_view va
 /// `weaker`, with whatever `stronger` states in its place.
 Setting overlay(Setting weaker, const Setting& stronger);
 
-/// The text after the # of a comment line, without what a spreadsheet adds around it.
+/// The text after the # of a comment line, without what a spreadsheet adds around it. A row that
+/// starts with a spreadsheet's #N/A is no comment.
 std::optional<std::string_view> comment_text(std::string_view line);
+
+/// Whether a line above the data is mostly hex, and so a damaged row rather than a title.
+bool looks_like_data(std::string_view line);
 
 /// Takes in a comment of the form "key: value". Returns false for any other comment.
 bool read_header_comment(std::string_view comment, Setting& setting);

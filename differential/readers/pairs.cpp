@@ -43,13 +43,6 @@ std::optional<std::uint64_t> code_named_by(const Format& format, const Printed& 
   return is_shortest ? std::optional(nearest.bits) : std::nullopt;
 }
 
-bool looks_like_data(std::string_view line) {
-  const auto words = split(line, ",;\t \"");
-  return words.size() >= 2 && std::all_of(words.begin(), words.end(), [](std::string_view word) {
-           return is_bit_pattern(word) || parse_unsigned(word, 16);
-         });
-}
-
 class PairsReader {
  public:
   PairsReader(TextFile& file, const ReadOptions& options, Sink& sink)
@@ -85,6 +78,8 @@ class PairsReader {
     } else if (!columns_) {
       // numpy.savetxt writes its header as a comment.
       take_header(comment);
+    } else if (looks_like_data(comment)) {
+      sink_.note("rows that start with # are comments, and were not checked");
     }
   }
 

@@ -81,9 +81,7 @@ class TestFloatReader {
       // A -prefix line after some cases starts another run, with TestFloat's defaults.
       if (series_) setting_.keys = {};
     } else {
-      const auto first_word = split(line).front();
-      if (series_ ||
-          (first_word.size() >= 4 && parse_unsigned(first_word, 16) && split(line).size() <= 4)) {
+      if (series_ || looks_like_data(line)) {
         sink_.error(file_.error(quote(trim(line)) + " is not a TestFloat line: input, result and " +
                                 "two digits of flags, in hex"));
       }

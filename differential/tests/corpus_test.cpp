@@ -30,7 +30,7 @@ TEST_CASE("the corpus passes with nothing weak or unchecked or stale") {
   const Report report = replay_path(corpus());
   INFO(printed(report));
   CHECK(report.status() == Status::passed);
-  CHECK(report.totals().checked() > 4 * 65536);
+  CHECK(report.totals().checked() > 262'144);
   for (const FileReport& file : report.files) CHECK(file.stale.empty());
   CHECK(replay_path(corpus() / "libhdf5/narrow-f32.ddl").totals().weak == 0);
   CHECK(tally(replay_path(corpus() / "libhdf5/codes.ddl")) == "730 match, 70 known");

@@ -65,6 +65,33 @@ TEST_CASE("a subset's positions come from its lists and not its labels") {
                  "past its extent of 4");
 }
 
+TEST_CASE("outer blocks of a subset are in the order that h5dump prints them") {
+  // As h5dump 2.2.0 prints -k 2,2,2 of a 2 by 2 by 2 dataset.
+  const std::string ddl =
+      replaced(fp8("2, 2, 2", "@"), "      DATA {\n      @\n      }",
+               "SUBSET {\nBLOCK ( 2, 2, 2 );\nDATA {\n8, 9, 12, 13,\n10, 11, 14, 15\n}\n}");
+  CHECK(tally(replay_dump(
+            ddl, R"("/x": {"stored": ["50", "51", "52", "53", "54", "55", "56", "57"]})")) ==
+        "8 match");
+}
+
+TEST_CASE("inputs find their object through hard links and never by guessing") {
+  const std::string x = object("DATASET \"x\"", "H5T_FLOAT_F8E4M3", "1", "(0): 1");
+  const std::string linked =
+      dump("GROUP \"g\" {\n" + x +
+           "}\nGROUP \"h\" {\nHARDLINK \"/g\"\n}\nDATASET \"y\" {\nHARDLINK \"/g/x\"\n}\n");
+  CHECK(tally(replay_dump(linked, R"("/y": {"stored": ["39"]})")) == "1 mismatch");
+  CHECK(tally(replay_dump(linked, R"("/h/x": {"stored": ["39"]})")) == "1 mismatch");
+  const std::string ownerless =
+      "HDF5 \"a.h5\" {\n" + object("ATTRIBUTE \"s\"", "H5T_FLOAT_F8E4M3", "1", "(0): 1") + "}\n";
+  CHECK(tally(replay_dump(ownerless, R"("/x@s": {"stored": ["39"]})")) == "1 mismatch");
+  CHECK(replay_dump(ownerless, R"("/@s": {"stored": ["39"]}, "/x@s": {"stored": ["38"]})")
+            .totals()
+            .weak == 1);
+  CHECK(tally(replay_dump(dump(replaced(x, "(0): 1", "") + replaced(x, "\"x", "\"z")),
+                          R"("/x": {"stored": ["38"]})")) == "1 match, 1 unchecked");
+}
+
 TEST_CASE("the printed precision is found from the dump or named by a flag") {
   for (const char* data :
        {"0.002, 1.000, 1.125, -0.000", "1.953e-03, 1.000e+00, 1.125e+00, -0.000e+00",
@@ -74,6 +101,8 @@ TEST_CASE("the printed precision is found from the dump or named by a flag") {
     CHECK(tally(replay_dump(fp8("4", data), stored)) == "4 match");
   }
   CHECK(tally(replay_dump(fp8("4", "0.001953126, 1, 1.125, -0"), stored)) == "3 match, 1 mismatch");
+  CHECK(tally(replay_dump(fp8("1", "1.12e+02"), R"("/x": {"stored": ["6e"]})")) == "1 match");
+  CHECK(tally(replay_dump(fp8("1", "1.3e+02"), R"("/x": {"stored": ["70"]})")) == "1 match");
   const std::string coarse = fp8("4", "0.00195, 1, 1.12, -0");
   CHECK_CONTAINS(printed(replay_dump(coarse, stored)), "pass --printf %.3g");
   ReplayOptions options = default_options();

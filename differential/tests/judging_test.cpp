@@ -40,6 +40,12 @@ TEST_CASE("a deviation is known only when the profile predicts its very bits") {
   CHECK(verdicts(keys, "33000000,0001\n477ff000,7bff\n") == "2 known");
   CHECK(verdicts(keys, "33000000,0002\n477ff000,7bfe\n47800000,7bff\n") == "3 mismatch");
   CHECK(verdicts("from=f32 to=f16", "33000000,0001\n") == "1 mismatch");
+  // As libhdf5 2.2.0 gives them: a subnormal source loses its carry too, and f32 rounds in
+  // hardware.
+  CHECK(verdicts("producer=libhdf5 from=f16 to=bf16", "01ff,3780\n83ff,b800\n07ff,3880\n") ==
+        "2 known, 1 mismatch");
+  CHECK(verdicts("producer=libhdf5 from=f64 to=f32", "3ff0000010000000,3f800001\n") ==
+        "1 mismatch");
   ReplayOptions options = default_options();
   options.profile = "LibHDF5";
   CHECK(verdicts("from=f32 to=f16", "33000000,0001\n", options) == "1 known");
@@ -76,6 +82,14 @@ TEST_CASE("an entry applies to its versions and conversions and goes stale") {
             .stale.empty());
 }
 
+TEST_CASE("a version is found among words") {
+  CHECK(parse_version("HDF5 1.14.6") == Version{1, 14, 6});
+  CHECK(parse_version("h5dump: Version 2.2.0") == Version{2, 2});
+  CHECK(parse_version("rocm6.2-rc1") == Version{6, 2});
+  CHECK(parse_version("v7") == Version{7});
+  CHECK_FALSE(parse_version("HDF5 develop"));
+}
+
 TEST_CASE("a profile that could excuse too much is refused") {
   const std::vector<std::array<const char*, 3>> cases = {
       {"\"when\"", "\"wen\"", "p.json:2: unknown key 'wen'"},
@@ -106,7 +120,8 @@ TEST_CASE("an open case is unspecified until something fixes it") {
   CHECK(verdicts("from=f32 to=f8e8m0fnu preset=cuda", zero_and_negative) == "2 mismatch");
   CHECK(verdicts("from=f32 to=f8e8m0fnu producer=hip", zero_and_negative + "bf800000,7f\n") ==
         "1 known, 2 mismatch");
-  CHECK(verdicts("from=f32 to=f4e2m1fn", "7fc00000,08\n") == "1 unspecified");
+  CHECK(verdicts("from=f32 to=f4e2m1fn", "7fc00000,08\n7fc00000,ff\n") ==
+        "1 unspecified, 1 mismatch");
   CHECK(verdicts("from=f32 to=f4e2m1fn producer=libhdf5", "7fc00000,08\nffc00000,0f\n") ==
         "1 known, 1 mismatch");
   CHECK(verdicts("from=f32 to=i8", "43800000,00\n42000000,00\n") == "1 unspecified, 1 mismatch");

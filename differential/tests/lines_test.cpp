@@ -115,6 +115,7 @@ TEST_CASE("bad pairs get their line and cause") {
       {keys + rows + "3f800000,138\n", "a:6: error: '138' does not fit in the 8 bits"},
       {keys + rows + "3f800000\n", "a:6: error: the row has 1 cell, but the header has 2"},
       {keys + rows + "3f800000,38,1\n", "a:6: error: the row has 3 cells"},
+      {keys + rows + "#N/A,38\n", "a:6: error: '#N/A' is not a hex bit pattern"},
       {keys + rows + "3f800000,\n", "a:6: error: the row has no output"},
       {keys + rows + "\"3f800000,38\n", "a:6: error: a quote opens"},
       {"# from: f32\n" + rows, "a:3: error: 'to' is missing"},
@@ -148,6 +149,8 @@ TEST_CASE("TestFloat lines take their function from the name or a prefix or flag
                  "has 8 digits, but f64 has 16");
   CHECK(tally(replay_text("f32_to_f16 minMag\n3F801001 3C00\n" + lines + "3F80")) ==
         "2 match, 2 errors");
+  CHECK(tally(replay_text("3F80100G 3C00 01\n" + lines, default_options(), "f32_to_f16.rmin")) ==
+        "2 match, 1 errors");
 }
 
 TEST_CASE("TestFloat flags are checked") {
@@ -161,7 +164,8 @@ TEST_CASE("TestFloat flags are checked") {
 
 TEST_CASE("a decimal vector is three observations") {
   const std::string line = "2E66 3DCCCCCD 3FB999999999999A 0.1\n";
-  CHECK(tally(replay_text(line)) == "3 match");
+  CHECK(tally(replay_text("Vectors of 2026\n" + line)) == "3 match");
+  CHECK(tally(replay_text(replaced(line, "2E", "2G") + line)) == "3 match, 1 errors");
   CHECK(tally(replay_text(replaced(line, "CD", "CC"))) == "2 match, 1 mismatch");
   CHECK_CONTAINS(printed(replay_text(line + replaced(line, "0.1", "0.x"))),
                  "a:2: error: '0.x' is not a number");

@@ -53,7 +53,7 @@ std::optional<std::string> file_beside(const std::string& dump_path, std::string
   if (base.extension() == ".gz") base.replace_extension();
   base.replace_extension();
   for (const std::string_view compressed : {"", ".gz"}) {
-    const std::string path = fmt::format("{}{}{}", base.string(), ending, compressed);
+    std::string path = fmt::format("{}{}{}", base.string(), ending, compressed);
     std::error_code ignored;
     if (path != dump_path && std::filesystem::exists(path, ignored)) return path;
   }
@@ -112,21 +112,39 @@ void Inputs::add(const Json& entry, const std::string& path, ObjectInputs inputs
   }
 }
 
+void Inputs::follow_link(const std::string& link, const std::string& target) {
+  std::vector<std::string> through_link;
+  for (auto at = objects_.lower_bound(link); at != objects_.end() && at->first.starts_with(link);
+       ++at) {
+    const std::string_view rest = std::string_view(at->first).substr(link.size());
+    if (rest.empty() || rest.starts_with('/') || rest.starts_with('@'))
+      through_link.emplace_back(rest);
+  }
+  for (const std::string& rest : through_link) {
+    // Where both names have inputs, the link's are left over, and are reported as unused.
+    const std::string real_path = join_path("/", target + rest);
+    if (objects_.contains(real_path)) continue;
+    objects_.emplace(real_path, std::move(objects_.at(link + rest)));
+    objects_.erase(link + rest);
+  }
+}
+
 ObjectInputs* Inputs::find_attribute(const Object& object, const std::string& name) {
-  // With no owner in the dump, the name must settle it: the root's attribute, or the only such one.
-  const std::string owner = object.path.empty() ? "/" : object.path;
-  for (const std::string& key :
-       {join_path("/", owner + '@' + name), join_path("/", owner + '/' + name)}) {
-    const auto found = objects_.find(key);
-    if (found != objects_.end() && found->second.covers_attribute) return &found->second;
+  for (const char separator : {'@', '/'}) {
+    const std::string ending = separator + name;
+    std::vector<ObjectInputs*> fitting;
+    if (object.path.empty()) {
+      // With no owner in the dump, the name alone must settle it.
+      for (auto& [key, inputs] : objects_) {
+        if (key.ends_with(ending) && inputs.covers_attribute) fitting.push_back(&inputs);
+      }
+    } else if (const auto found = objects_.find(join_path("/", object.path + ending));
+               found != objects_.end() && found->second.covers_attribute) {
+      fitting.push_back(&found->second);
+    }
+    if (!fitting.empty()) return fitting.size() == 1 ? fitting.front() : nullptr;
   }
-  if (!object.path.empty()) return nullptr;
-  std::vector<ObjectInputs*> fitting;
-  for (auto& [key, inputs] : objects_) {
-    if (key.ends_with('@' + name) || (key.ends_with('/' + name) && inputs.covers_attribute))
-      fitting.push_back(&inputs);
-  }
-  return fitting.size() == 1 ? fitting.front() : nullptr;
+  return nullptr;
 }
 
 const ObjectInputs* Inputs::find(const Object& object) {

@@ -30,6 +30,9 @@ class Inputs {
 
   [[nodiscard]] const Provenance& provenance() const { return provenance_; }
 
+  /// h5dump prints an object under its first name only, so inputs under another must move there.
+  void follow_link(const std::string& link, const std::string& target);
+
   /// Marks them as used. Null if there are none for `object`.
   const ObjectInputs* find(const Object& object);
 

@@ -161,6 +161,8 @@ class Parser {
     while (const auto statement = next_in(block)) {
       if (statement->keyword == "DATATYPE") {
         owner = parse_named_type(*statement, path);
+      } else if (statement->keyword == "HARDLINK") {
+        parse_hard_link(*statement, path);
       } else {
         parse_member(*statement, statement->keyword == "ATTRIBUTE" ? owner : path, link, depth);
       }
@@ -200,6 +202,12 @@ class Parser {
     return path;
   }
 
+  void parse_hard_link(const Statement& statement, const std::string& path) {
+    std::string_view target = statement.rest;
+    if (!consume(target, "\"") || !target.ends_with('"')) refuse(statement);
+    visitor_.visit_hard_link(path, join_path("/", target.substr(0, target.size() - 1)));
+  }
+
   Type read_type(std::string_view first, const Block& block) {
     const std::string text = read_balanced(first, block);
     return at_line(file_.name(), block.line, [&] { return parse_type(text); });
@@ -226,6 +234,8 @@ class Parser {
       } else if (statement->is_data()) {
         has_data = true;
         parse_data(*statement, block, object);
+      } else if (statement->keyword == "HARDLINK") {
+        parse_hard_link(*statement, object.path);
       } else if (statement->keyword == "ATTRIBUTE") {
         parse_member(*statement, object.path, {}, depth);
       } else if (statement->keyword == "DATASET" || statement->keyword == "GROUP") {

@@ -39,6 +39,8 @@ class Visitor {
   virtual void visit_named_type(std::size_t /*file_index*/, const std::string& /*path*/,
                                 const Type& /*type*/) {}
 
+  virtual void visit_hard_link(const std::string& /*path*/, const std::string& /*target*/) {}
+
   /// One of h5dump's own error messages, caught in the dump.
   virtual void visit_message(std::string_view /*text*/) {}
 };

@@ -17,7 +17,7 @@ void PrintStyle::see(const Numeral& numeral) {
   const std::int64_t decade =
       numeral.digits.empty() ? 0 : numeral.exponent + std::ssize(numeral.digits) - 1;
   rules_out_g_ = rules_out_g_ || (numeral.fraction_digits > 0 && numeral.trailing_zeros > 0) ||
-                 (numeral.has_exponent ? decade >= -4 && decade <= 0 : decade < -4);
+                 (numeral.has_exponent ? decade >= -4 && decade < default_digits : decade < -4);
 }
 
 bool PrintStyle::is_settled() const { return !is_uniform_ && most_digits_ >= default_digits; }

@@ -40,6 +40,7 @@ class Reader : private Visitor {
         survey_(file) {}
 
   void read() {
+    for (const auto& [link, target] : survey_.hard_links()) inputs_.follow_link(link, target);
     parse(file_, *this);
     if (objects_without_values_ > 0) {
       sink_.note(
@@ -223,6 +224,9 @@ class Reader : private Visitor {
     }
     if (position == 0 && due.value_or(0) > 0) {
       ++objects_without_values_;
+      if (inputs != nullptr)
+        sink_.unchecked({described.object.line, described.name}, due.value_or(0),
+                        "it has inputs, but its DATA is empty");
     } else if (due && position != *due) {
       sink_.error(file_.error(fmt::format("{} shows {} values, but should show {}",
                                           quote(described.name), position, *due)));

@@ -35,33 +35,43 @@ Selection::Selection(const Extents& shape, const Subset& subset) {
     throw std::invalid_argument(fmt::format(
         "the SUBSET has {} dimensions, but the dataspace has {}", list.size(), shape.size()));
   };
-  for (std::size_t i = 0; i < shape.size(); ++i) {
-    const Axis axis{shape[i], along(subset.start, i, 0), along(subset.stride, i, 1),
+  std::uint64_t weight = 1;
+  for (std::size_t i = shape.size(); i-- > 0; weight = multiply_counts(weight, shape[i])) {
+    const Axis axis{weight, along(subset.start, i, 0), along(subset.stride, i, 1),
                     along(subset.count, i, 1), along(subset.block, i, 1)};
     axes_.push_back(axis);
     size_ = multiply_counts(size_, multiply_counts(axis.count, axis.block));
     if (axis.count == 0 || axis.block == 0) continue;
     const std::uint64_t last =
         axis.start + multiply_counts(axis.count - 1, axis.stride) + axis.block - 1;
-    if (last >= axis.extent) {
+    if (last >= shape[i]) {
       throw std::invalid_argument(fmt::format(
           "the SUBSET reaches index {} of dimension {}, past its extent of {}, so h5dump printed "
           "only part of it; dump a subset that fits",
-          last, i, axis.extent));
+          last, i, shape[i]));
     }
   }
 }
 
+// h5dump takes the last two axes as a page. From fastest to slowest it steps along a row, through
+// the outer axes' blocks, down the page, and from one outer block to the next.
 std::uint64_t Selection::element_at(std::uint64_t position) const {
   if (axes_.empty()) return position;
   std::uint64_t element = 0;
-  std::uint64_t weight = 1;
-  for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) {
-    const std::uint64_t along = position % (axis->count * axis->block);
-    position /= axis->count * axis->block;
-    element += weight * (axis->start + along / axis->block * axis->stride + along % axis->block);
-    weight *= axis->extent;
-  }
+  const auto take = [&](std::uint64_t count, std::uint64_t step) {
+    element += position % count * step;
+    position /= count;
+  };
+  const auto take_whole_axis = [&](const Axis& axis) {
+    take(axis.block, axis.weight);
+    take(axis.count, axis.weight * axis.stride);
+  };
+  take_whole_axis(axes_[0]);
+  for (std::size_t i = 2; i < axes_.size(); ++i) take(axes_[i].block, axes_[i].weight);
+  if (axes_.size() > 1) take_whole_axis(axes_[1]);
+  for (std::size_t i = 2; i < axes_.size(); ++i)
+    take(axes_[i].count, axes_[i].weight * axes_[i].stride);
+  for (const Axis& axis : axes_) element += axis.weight * axis.start;
   return element;
 }
 

@@ -34,10 +34,11 @@ class Selection {
 
  private:
   struct Axis {
-    std::uint64_t extent, start, stride, count, block;
+    std::uint64_t weight;  ///< Elements from one index to the next.
+    std::uint64_t start, stride, count, block;
   };
 
-  std::vector<Axis> axes_;  // Empty when all are selected.
+  std::vector<Axis> axes_;  // The last dimension first. Empty when all are selected.
   std::uint64_t size_ = 1;
 };
 

@@ -75,6 +75,7 @@ std::string capture_object(const Handle& file, const FloatType& type, bool padde
       float_nans.insert(fmt::format("{:08x}", std::bit_cast<std::uint32_t>(floats[i])));
   }
   std::vector<std::string> kinds;
+  kinds.reserve(exceptions.sources_by_kind.size());
   for (const auto& [kind, sources] : exceptions.sources_by_kind)
     kinds.push_back(
         fmt::format("\"{}\": {}", kind, string_array({sources.begin(), sources.end()})));
