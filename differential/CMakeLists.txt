@@ -40,7 +40,8 @@ add_library(halfulp_differential STATIC
   replay/replay.cpp
   reports/json.cpp
   reports/report.cpp
-  reports/text.cpp)
+  reports/text.cpp
+  sweeps/edges.cpp)
 target_include_directories(halfulp_differential PUBLIC .)
 target_link_libraries(halfulp_differential
   PUBLIC halfulp_impl halfulp_oracle fmt::fmt

@@ -4,6 +4,7 @@ add_library(halfulp_oracle STATIC
   src/codec.cpp
   src/convert.cpp
   src/rounding.cpp
+  src/steps.cpp
   src/text.cpp
   src/value.cpp)
 target_include_directories(halfulp_oracle PUBLIC include)

@@ -3,10 +3,13 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
 add_executable(verify
+  verify/command_line.cpp
   verify/convert.cpp
+  verify/converter_options.cpp
   verify/formats.cpp
   verify/main.cpp
-  verify/replay.cpp)
+  verify/replay.cpp
+  verify/report_options.cpp)
 target_link_libraries(verify PRIVATE halfulp_differential CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(verify PRIVATE
   HALFULP_VERSION="${PROJECT_VERSION}"

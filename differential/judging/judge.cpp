@@ -147,6 +147,7 @@ Judgement Judge::judge_difference(const Observation& observation, const Request&
         check_production(production, policy.to, request, ask_oracle(policy, request).result);
     if (!judgement.reason.empty()) return judgement;
     judgement.verdict = Verdict::known;
+    judgement.steps.reset();
     judgement.deviation = credit_deviations(forecast, observation, request);
     return judgement;
   }
@@ -155,6 +156,8 @@ Judgement Judge::judge_difference(const Observation& observation, const Request&
     judgement.verdict = Verdict::unspecified;
     judgement.steps.reset();
   }
+  if (!has_right_flags && judgement.steps && judgement.steps <= tolerance_)
+    judgement.reason = "the value is within tolerance, but the flags differ";
   return judgement;
 }
 

@@ -67,8 +67,7 @@ SourceValue parse_value(const Format& format, std::string_view text) {
                                 "instead, or add p0 to make it a number");
   }
   const auto [result, open_case] = oracle::convert_text({decimal, format}, text);
-  const bool lost = detail::is_float(format) ? result.flags.overflow && !format.has_infinity
-                                             : result.flags.inexact;
+  const bool lost = detail::is_float(format) ? result.flags.overflow : result.flags.inexact;
   const bool lost_sign = numeral.negative && !format.is_signed && result.flags.inexact;
   if (lost || lost_sign || result.flags.invalid || open_case != oracle::OpenCase::none) {
     throw std::invalid_argument(
@@ -88,7 +87,13 @@ std::string show_value(const Format& format, std::uint64_t bits) {
   std::string exact = exact_text(format, bits);
   if (exact.size() <= readable) return exact;
   const Result as_double = oracle::convert({format, f64}, bits).result;
-  return as_double.flags.inexact ? shortest_text(format, bits) : shortest_text(f64, as_double.bits);
+  if (!as_double.flags.inexact) return shortest_text(f64, as_double.bits);
+  // The format's own shortest text could be far from the value, if it has few mantissa bits.
+  Format precise = format;
+  precise.mantissa_bits = 64 - format.width() + format.mantissa_bits;
+  precise.padding_bits = 0;
+  const Result widened = oracle::convert({format, precise}, bits).result;
+  return widened.flags.inexact ? exact : shortest_text(precise, widened.bits);
 }
 
 std::string show_flags(const Flags& flags) {

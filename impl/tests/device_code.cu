@@ -12,4 +12,6 @@ extern "C" __attribute__((global)) void convert_on_device(halfulp::Conversion ch
   out[1] = halfulp::convert(fixed, out[1]).bits;
   out[2] = narrow.bits() + narrow.to<unsigned>() + (narrow == Fp8::from_bits(out[2]) ? 1 : 0);
   out[3] = narrow.is_infinite() || float(narrow) > in[1] ? 1 : 0;
+  using Limits = std::numeric_limits<Fp8>;
+  out[4] = narrow < Limits::max() && narrow >= Limits::min() ? Limits::quiet_NaN().bits() : 0;
 }

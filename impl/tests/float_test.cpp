@@ -14,6 +14,12 @@ using E4M3 = Float<f8e4m3fn>;
 template <typename T>
 concept MadeFromBits = requires(T value) { E4M3::from_bits(value); };
 
+template <typename T>
+concept TakenAsBits = requires(T value) { convert({f32, f16}, value); } || requires(T value) {
+  shortest_text(f16, value);
+} || requires(T value) { exact_text(f16, value); };
+
+static_assert(TakenAsBits<int> && !TakenAsBits<float> && !TakenAsBits<double>);
 static_assert(convert({f32, f8e4m3fn}, 0x3f880001) == Result{0x39, {.inexact = true}});
 static_assert(std::is_trivial_v<E4M3> && sizeof(E4M3) == 1 && sizeof(Float<tf32>) == 4);
 static_assert(!std::is_constructible_v<E4M3, int> && !std::is_constructible_v<E4M3, float>);
@@ -49,6 +55,14 @@ TEST_CASE("Float keeps bits and numbers apart") {
   CHECK(E4M3::from_value(448).to<std::uint8_t>() == 255);
 }
 
+TEST_CASE("Float draws R for each position") {
+  // A quarter of a step past 1 goes up only for R = 3, and this seed's draws are 1, 0, 2, 0 and 3.
+  const Random random = Random::from_seed(2, 1234567);
+  CHECK(E4M3::from_value(1.03125, Rounding::sra, nosat, random, 2).bits() == 0x38);
+  CHECK(E4M3::from_value(1.03125, Rounding::sra, nosat, random, 4).bits() == 0x39);
+  CHECK(E4M3::from_value(1.03125, Rounding::sra, nosat, Random::fixed(2, 3)).bits() == 0x39);
+}
+
 TEST_CASE("Float compares by value") {
   CHECK(E4M3::from_bits(0x00) == E4M3::from_bits(0x80));
   CHECK(E4M3::from_bits(0x7f) != E4M3::from_bits(0x7f));
@@ -79,6 +93,8 @@ TEST_CASE("values print exactly and at their shortest") {
   CHECK(shortest_text(f32, 0x3dcccccd) == "0.1");
   CHECK(shortest_text(f16, 0x0001) == "6e-8");
   CHECK(shortest_text(f16, 0x7bff) == "65504");
+  CHECK(shortest_text(bf16, 0x5015) == "1e+10");
+  CHECK(shortest_text(bf16, 0x447a) == "1000");
   CHECK(shortest_text(f64, 1) == "5e-324");
   CHECK(shortest_text(f64, 0x44b52d02c7e14af6) == "1e+23");
   CHECK(shortest_text(f8e4m3fn, 0x39) == "1.1");

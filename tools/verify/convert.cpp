@@ -3,8 +3,9 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
+#include <utility>
 
-#include "commands.hpp"
+#include "command.hpp"
 #include "converters/engine.hpp"
 #include "format/numeral.hpp"
 #include "format/strings.hpp"
@@ -28,12 +29,40 @@ Engine choose_engine(std::string_view name, const Conversion& conversion) {
                                                         : bulk_engine(conversion);
 }
 
+struct ConvertCommand : Command {
+  std::vector<std::string> values;
+  Keys keys;
+  std::optional<std::string> engine;
+  bool bits = false;
+  bool exact = false;
+  bool json = false;
+
+  void declare(Options& options) override {
+    options.list("values", values, "VALUE",
+                 "Bit patterns (0x3f800000) or numbers (1.5, -inf, 0x1.8p3)");
+    options.flag("--bits", bits, "Print only each result's bits");
+    options.flag("--exact", exact, "Print every digit of each value");
+    options.flag("--json", json, "Print the results as JSON");
+    options.excludes("--exact", "--bits");
+    options.excludes("--json", "--bits");
+    options.text("--engine", engine, "NAME", "oracle (default), scalar or bulk");
+    options.conversion_keys(keys);
+    options.footer(R"(Without --from, numbers are rounded once, straight from their text.
+
+Examples:
+  verify convert --to f8e4m3fn 464 465
+  verify convert --from f32 --to f16 --round rtz --bits 0x477ff000)");
+  }
+
+  Status run() override;
+};
+
 class ValueStream {
  public:
   explicit ValueStream(const ConvertCommand& command)
       : command_(command),
         conversion_(Keys::parse("from=decimal").overridden_by(command.keys).resolve()),
-        engine_(choose_engine(command.engine, conversion_)) {}
+        engine_(choose_engine(command.engine.value_or("oracle"), conversion_)) {}
 
   /// `place` says where the value came from, for messages.
   void convert(const std::string& place, std::string_view text) {
@@ -57,7 +86,7 @@ class ValueStream {
  private:
   using Document = nlohmann::ordered_json;
 
-  [[nodiscard]] Request read(const std::string& place, std::string_view text) const {
+  [[nodiscard]] Request read(const std::string& place, std::string_view text) {
     if (conversion_.from == decimal) {
       if (!command_.keys.has("from") && is_bit_pattern(text)) {
         throw std::invalid_argument(quote(text) +
@@ -67,7 +96,7 @@ class ValueStream {
       return {text, index_};
     }
     const SourceValue value = parse_value(conversion_.from, text);
-    if (value.was_rounded && !command_.bits) {
+    if (value.was_rounded && !std::exchange(has_noted_rounding_, true)) {
       fmt::print(
           stderr,
           "{}: note: {} is read as the nearest {}; use --from decimal to round it only once\n",
@@ -92,11 +121,12 @@ class ValueStream {
                             : Shown{"", std::string(std::get<std::string_view>(request.input))};
     const Shown output = show(conversion_.to, result.bits);
     if (command_.json) {
-      Document entry = {{"input", input.bits.empty() ? input.value : input.bits},
-                        {"input_value", input.value},
-                        {"output", output.bits},
-                        {"output_value", exact_text(conversion_.to, result.bits)},
-                        {"output_shortest", shortest_text(conversion_.to, result.bits)}};
+      Document entry = {
+          {"input", input.bits.empty() ? input.value : input.bits},
+          {"input_value", bits != nullptr ? exact_text(conversion_.from, *bits) : input.value},
+          {"output", output.bits},
+          {"output_value", exact_text(conversion_.to, result.bits)},
+          {"output_shortest", shortest_text(conversion_.to, result.bits)}};
       const std::string flags = result.flags == Flags{} ? "" : show_flags(result.flags);
       if (engine_.gives_flags) entry["flags"] = split(flags, ",");
       results_.push_back(std::move(entry));
@@ -115,12 +145,11 @@ class ValueStream {
   Engine engine_;
   Document results_ = Document::array();
   std::uint64_t index_ = 0;
+  bool has_noted_rounding_ = false;
   Status status_ = Status::passed;
 };
 
-}  // namespace
-
-int ConvertCommand::run() const {
+Status ConvertCommand::run() {
   ValueStream stream(*this);
   if (values.empty() || values == std::vector<std::string>{"-"}) {
     std::ios::sync_with_stdio(false);
@@ -136,7 +165,11 @@ int ConvertCommand::run() const {
     for (std::size_t i = 0; i < values.size(); ++i)
       stream.convert("value " + std::to_string(i + 1), values[i]);
   }
-  return static_cast<int>(stream.finish());
+  return stream.finish();
 }
+
+}  // namespace
+
+std::unique_ptr<Command> convert_command() { return std::make_unique<ConvertCommand>(); }
 
 }  // namespace halfulp::verify

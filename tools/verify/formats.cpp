@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
-#include "commands.hpp"
+#include "command.hpp"
 #include "format/registry.hpp"
 #include "format/strings.hpp"
 #include "halfulp/detail/pack.hpp"
@@ -38,7 +38,7 @@ Document describe(const Format& format) {
     return number_at(format, detail::pack_code(format, false, code));
   };
   Document facts = {{"name", format_name(format)},
-                    {"bits", format.width()},
+                    {"width", format.width()},
                     {"signed", format.is_signed},
                     {"max", positive(detail::max_code(format))}};
   if (!detail::is_float(format)) {
@@ -84,7 +84,7 @@ void list_formats(bool json) {
       integers.push_back(plain(facts["name"]));
       continue;
     }
-    fmt::print(row, plain(facts["name"]), plain(facts["bits"]), plain(facts["exponent_bits"]),
+    fmt::print(row, plain(facts["name"]), plain(facts["width"]), plain(facts["exponent_bits"]),
                plain(facts["mantissa_bits"]), plain(facts["bias"]),
                plain(!facts["infinity"].is_null()), plain(!facts["nan"].is_null()),
                plain(facts["max"]["value"]), plain(facts["least"]["value"]));
@@ -127,15 +127,30 @@ void show_format(const Format& format, bool json) {
   }
 }
 
+class FormatsCommand : public Command {
+ public:
+  void declare(Options& options) override {
+    options.text("name", name_, "NAME", "A format or an alias");
+    options.flag("--json", json_, "Print as JSON");
+    options.footer("Examples:\n  verify formats\n  verify formats torch.float8_e4m3fn");
+  }
+
+  Status run() override {
+    if (name_) {
+      show_format(parse_format(*name_), json_);
+    } else {
+      list_formats(json_);
+    }
+    return Status::passed;
+  }
+
+ private:
+  std::optional<std::string> name_;
+  bool json_ = false;
+};
+
 }  // namespace
 
-int FormatsCommand::run() const {
-  if (name) {
-    show_format(parse_format(*name), json);
-  } else {
-    list_formats(json);
-  }
-  return 0;
-}
+std::unique_ptr<Command> formats_command() { return std::make_unique<FormatsCommand>(); }
 
 }  // namespace halfulp::verify

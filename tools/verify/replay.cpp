@@ -1,43 +1,49 @@
 #include "replay/replay.hpp"
 
-#include <fmt/core.h>
-
-#include <cstdlib>
-#include <stdexcept>
-
-#include "commands.hpp"
-#include "format/strings.hpp"
+#include "command.hpp"
+#include "corpus_folder.hpp"
 #include "observations/printed.hpp"
-#include "reports/writers.hpp"
+#include "report_options.hpp"
 
 namespace halfulp::verify {
 namespace {
 
-std::filesystem::path corpus_folder() {
-  const char* chosen = std::getenv("HALFULP_CORPUS");  // NOLINT(concurrency-mt-unsafe): one thread.
-  return chosen != nullptr && *chosen != '\0' ? chosen : HALFULP_SOURCE_CORPUS;
-}
+class ReplayCommand : public Command {
+ public:
+  void declare(Options& options) override {
+    options.list("paths", paths_, "PATH",
+                 "Files and folders, or - ; the default is halfulp's corpus");
+    report_.declare(options);
+    options.flag("--strict", replay_.strict, "Fail on known deviations and unchecked values too");
+    options.text("--profile", replay_.profile, "NAME|FILE|none",
+                 "Use this profile, not the producer's");
+    options.number("--tolerance", replay_.judging.tolerance, "N",
+                   "Pass results up to N codes from the exact one");
+    options.text("--inputs", replay_.reading.inputs_path, "FILE",
+                 "The inputs of an h5dump DDL file");
+    options.text("--printf", printf_format_, "FORMAT", "What h5dump -m printed with, such as %.3g");
+    options.conversion_keys(replay_.reading.overrides);
+    options.footer(R"(Examples:
+  verify replay capture.csv --profile none
+  verify replay rows.csv --from f32 --to f16 --round rtz
+  h5dump weights.h5 | verify replay - --inputs weights.inputs.json)");
+  }
+
+  Status run() override {
+    if (printf_format_) replay_.reading.precision = parse_printf(*printf_format_);
+    if (paths_.empty()) paths_.push_back(corpus_folder().string());
+    return report_.write(replay(paths_, replay_));
+  }
+
+ private:
+  std::vector<std::string> paths_;
+  std::optional<std::string> printf_format_;
+  ReplayOptions replay_{.profile_folder = profile_folder()};
+  ReportOptions report_;
+};
 
 }  // namespace
 
-int ReplayCommand::run() const {
-  const std::filesystem::path corpus = corpus_folder();
-  ReplayOptions options{.profile_folder = corpus / "profiles",
-                        .profile = profile,
-                        .strict = strict,
-                        .reading = {.overrides = keys, .inputs_path = inputs}};
-  if (printf_format) options.reading.precision = parse_printf(*printf_format);
-  if (tolerance) {
-    options.judging.tolerance = parse_unsigned(*tolerance);
-    if (!options.judging.tolerance) {
-      throw std::invalid_argument("--tolerance is a whole number of steps between codes, not " +
-                                  quote(*tolerance));
-    }
-  }
-  const Report report = replay(paths.empty() ? std::vector{corpus.string()} : paths, options);
-  fmt::print(stderr, "{}", error_lines(report));
-  fmt::print("{}", json ? json_report(report) : text_report(report));
-  return static_cast<int>(report.status());
-}
+std::unique_ptr<Command> replay_command() { return std::make_unique<ReplayCommand>(); }
 
 }  // namespace halfulp::verify

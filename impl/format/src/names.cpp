@@ -14,6 +14,10 @@ namespace halfulp {
 namespace {
 
 std::string_view without_module(std::string_view name) {
+  // Python's own types, which numpy took these names for, have 64 bits.
+  if (name == "np.float" || name == "numpy.float") return "f64";
+  if (name == "np.int" || name == "numpy.int") return "i64";
+  if (name == "np.uint" || name == "numpy.uint") return "u64";
   for (const std::string_view module :
        {"np.", "numpy.", "ml_dtypes.", "jnp.", "torch.", "onnx.", "tensorproto.", "std::"}) {
     consume(name, module);

@@ -48,12 +48,13 @@ template <typename T>
 concept Number = requires { FormatOf<T>::value; };
 
 template <Number To, Number From>
-HALFULP_INLINE To convert_number(From value, Rounding round, Policy policy, Random random) {
+HALFULP_INLINE To convert_number(From value, Rounding round, Policy policy, Random random,
+                                 std::uint64_t index) {
   // Local copies, because device code cannot refer to the host's constants.
   constexpr Format from = FormatOf<From>::value;
   constexpr Format to = FormatOf<To>::value;
   const auto bits = __builtin_bit_cast(Unsigned<sizeof(From)>, value);
-  const Result result = convert({from, to, round, policy, random}, bits);
+  const Result result = convert({from, to, round, policy, random}, bits, index);
   return __builtin_bit_cast(To, static_cast<Unsigned<sizeof(To)>>(result.bits));
 }
 
@@ -96,20 +97,23 @@ class Float {
     return made;
   }
 
-  /// Rounds a float, a double, an integer or another Float, once.
+  /// Rounds a float, a double, an integer or another Float, once. A stochastic mode needs `random`,
+  /// and a seed draws R for the position `index`.
   template <detail::Number T>
   [[nodiscard]] static HALFULP_INLINE Float from_value(T value, Rounding round = Rounding::rne,
-                                                       Policy policy = {}, Random random = {}) {
-    return detail::convert_number<Float>(value, round, policy, random);
+                                                       Policy policy = {}, Random random = {},
+                                                       std::uint64_t index = 0) {
+    return detail::convert_number<Float>(value, round, policy, random, index);
   }
 
   [[nodiscard]] HALFULP_INLINE Bits bits() const { return bits_; }
 
-  /// Rounds to a float, a double, an integer or another Float, once.
+  /// Rounds to a float, a double, an integer or another Float, once. Unlike a cast, it takes
+  /// integers to the nearest too, unless `round` is rtz.
   template <detail::Number T>
   [[nodiscard]] HALFULP_INLINE T to(Rounding round = Rounding::rne, Policy policy = {},
-                                    Random random = {}) const {
-    return detail::convert_number<T>(*this, round, policy, random);
+                                    Random random = {}, std::uint64_t index = 0) const {
+    return detail::convert_number<T>(*this, round, policy, random, index);
   }
 
   HALFULP_INLINE explicit operator float() const { return to<float>(); }
@@ -129,6 +133,14 @@ class Float {
   friend HALFULP_INLINE bool operator==(Float a, Float b) {
     return !a.is_nan() && !b.is_nan() && a.rank() == b.rank();
   }
+
+  // Spelt out, because nvcc's device code cannot use std::partial_ordering.
+  friend HALFULP_INLINE bool operator<(Float a, Float b) {
+    return !a.is_nan() && !b.is_nan() && a.rank() < b.rank();
+  }
+  friend HALFULP_INLINE bool operator>(Float a, Float b) { return b < a; }
+  friend HALFULP_INLINE bool operator<=(Float a, Float b) { return a < b || a == b; }
+  friend HALFULP_INLINE bool operator>=(Float a, Float b) { return b <= a; }
 
   friend constexpr std::partial_ordering operator<=>(Float a, Float b) {
     if (a.is_nan() || b.is_nan()) return std::partial_ordering::unordered;
@@ -152,16 +164,29 @@ template <halfulp::Format F>
 class std::numeric_limits<halfulp::Float<F>> {
   using Float = halfulp::Float<F>;
 
-  static constexpr Float from_code(std::uint64_t code, bool negative = false) {
-    return Float::from_bits(halfulp::detail::pack_code(F, negative, code));
+  /// Bits are worked out at compile time, because device code cannot refer to F.
+  template <std::uint64_t bits>
+  static HALFULP_CONSTEXPR Float constant() {
+    return Float::from_bits(bits);
   }
 
-  static constexpr Float power_of_two(int exponent) {
+  static HALFULP_CONSTEXPR std::uint64_t from_code(std::uint64_t code, bool negative = false) {
+    constexpr halfulp::Format local = F;
+    return halfulp::detail::pack_code(local, negative, code);
+  }
+
+  static HALFULP_CONSTEXPR std::uint64_t power_of_two(int exponent) {
     constexpr halfulp::Conversion upward{F, F, halfulp::Rounding::rup, halfulp::satfinite};
-    const auto power = halfulp::detail::normalise(false, 1, exponent);
-    return Float::from_bits(halfulp::detail::pack(upward, 0, power).bits);
+    return halfulp::detail::pack(upward, 0, halfulp::detail::normalise(false, 1, exponent)).bits;
   }
 
+  static constexpr std::uint64_t max_code = halfulp::detail::max_code(F);
+  static constexpr std::uint64_t least_bits =
+      halfulp::detail::pack_code(F, false, F.has_zero ? 1 : 0);
+  static constexpr std::uint64_t infinity_bits = halfulp::detail::pack_beyond(F, false);
+  static constexpr std::uint64_t quiet_bits = halfulp::detail::pack_nan(F, false);
+  static constexpr std::uint64_t signalling_bits =
+      halfulp::detail::pack_code(F, false, halfulp::detail::top_code(F) + 1);
   static constexpr halfulp::detail::Unpacked largest =
       halfulp::detail::unpack(F, halfulp::detail::max_code(F) << F.padding_bits, {});
 
@@ -193,21 +218,19 @@ class std::numeric_limits<halfulp::Float<F>> {
   static constexpr bool traps = false;
   static constexpr bool tinyness_before = false;
 
-  static constexpr Float min() noexcept { return power_of_two(min_exponent - 1); }
-  static constexpr Float max() noexcept { return from_code(halfulp::detail::max_code(F)); }
-  static constexpr Float lowest() noexcept {
-    return F.is_signed ? from_code(halfulp::detail::max_code(F), true) : from_code(0);
+  static HALFULP_CONSTEXPR Float min() noexcept {
+    return constant<power_of_two(min_exponent - 1)>();
   }
-  static constexpr Float epsilon() noexcept { return power_of_two(-F.mantissa_bits); }
-  static constexpr Float round_error() noexcept { return power_of_two(-1); }
-  static constexpr Float denorm_min() noexcept { return from_code(F.has_zero ? 1 : 0); }
-  static constexpr Float infinity() noexcept {
-    return Float::from_bits(halfulp::detail::pack_beyond(F, false));
+  static HALFULP_CONSTEXPR Float max() noexcept { return constant<from_code(max_code)>(); }
+  static HALFULP_CONSTEXPR Float lowest() noexcept {
+    return constant<is_signed ? from_code(max_code, true) : from_code(0)>();
   }
-  static constexpr Float quiet_NaN() noexcept {
-    return Float::from_bits(halfulp::detail::pack_nan(F, false));
-  }
-  static constexpr Float signaling_NaN() noexcept {
-    return has_signaling_NaN ? from_code(halfulp::detail::top_code(F) + 1) : quiet_NaN();
+  static HALFULP_CONSTEXPR Float epsilon() noexcept { return constant<power_of_two(1 - digits)>(); }
+  static HALFULP_CONSTEXPR Float round_error() noexcept { return constant<power_of_two(-1)>(); }
+  static HALFULP_CONSTEXPR Float denorm_min() noexcept { return constant<least_bits>(); }
+  static HALFULP_CONSTEXPR Float infinity() noexcept { return constant<infinity_bits>(); }
+  static HALFULP_CONSTEXPR Float quiet_NaN() noexcept { return constant<quiet_bits>(); }
+  static HALFULP_CONSTEXPR Float signaling_NaN() noexcept {
+    return constant<has_signaling_NaN ? signalling_bits : quiet_bits>();
   }
 };

@@ -3,6 +3,7 @@
 // The scalar converter. It is header-only and integer-only, so it gives the same bits at compile
 // time, in CUDA and HIP device code, and under any floating-point environment.
 
+#include <concepts>
 #include <cstdint>
 
 #include "halfulp/catalogue.hpp"
@@ -20,5 +21,8 @@ namespace halfulp {
                                             std::uint64_t index = 0) {
   return detail::pack(conversion, index, detail::unpack(conversion.from, bits, conversion.policy));
 }
+
+/// A number is not a bit pattern: use Float::from_value, or std::bit_cast.
+Result convert(const Conversion&, std::floating_point auto, std::uint64_t = 0) = delete;
 
 }  // namespace halfulp

@@ -2,6 +2,7 @@
 
 // Numbers as text, in any format. Nothing here depends on the locale.
 
+#include <concepts>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -21,5 +22,9 @@ namespace halfulp {
 
 /// Every digit of the value of `bits`.
 [[nodiscard]] HALFULP_API std::string exact_text(const Format& format, std::uint64_t bits);
+
+// A number is not a bit pattern.
+std::string shortest_text(const Format&, std::floating_point auto) = delete;
+std::string exact_text(const Format&, std::floating_point auto) = delete;
 
 }  // namespace halfulp

@@ -38,11 +38,11 @@ Decimal exact_decimal(const Unpacked& x) {
   return value;
 }
 
-/// Plain from 0.0001 up to 10^21, and with an exponent outside that.
-std::string lay_out(const Decimal& value) {
+/// Plain from 0.0001 up to 10^21, unless the end would need more than `most_zeros` zeros.
+std::string lay_out(const Decimal& value, int most_zeros = 21) {
   std::string text = value.digits;
   const int count = static_cast<int>(text.size());
-  if (value.decades < -3 || value.decades > 21) {
+  if (value.decades < -3 || value.decades > 21 || value.decades - count > most_zeros) {
     if (count > 1) text.insert(1, 1, '.');
     text.append(value.decades > 0 ? "e+" : "e").append(std::to_string(value.decades - 1));
   } else if (value.decades <= 0) {
@@ -96,18 +96,32 @@ std::string shortest_text(const Format& format, std::uint64_t bits) {
   const Unpacked x = checked_unpack(format, bits);
   if (auto text = special_text(x)) return *text;
   const Decimal value = exact_decimal(x);
-  std::string exact = lay_out(value);
-  for (std::size_t count = 1; count < value.digits.size(); ++count) {
+  // "e+9" and a point take as much room as this many zeros.
+  constexpr int most_zeros = 4;
+  std::string exact = lay_out(value, most_zeros);
+  const auto reading_back = [&](std::size_t count) -> std::optional<std::string> {
     for (const Decimal& candidate : neighbours(value, count)) {
-      const std::string text = lay_out(candidate);
+      std::string text = lay_out(candidate, most_zeros);
       const Result back = convert_text({decimal, format}, text);
-      if (back.bits != (bits & detail::used_bits(format))) continue;
-      if (back.flags.overflow || back.flags.invalid) continue;
-      // 450 reads back as f8e4m3fn's 448, but is no shorter.
-      return text.size() < exact.size() ? text : exact;
+      const bool is_same = back.bits == (bits & detail::used_bits(format));
+      if (is_same && !back.flags.overflow && !back.flags.invalid) return text;
+    }
+    return std::nullopt;
+  };
+  // More digits only come nearer, so the fewest can be found by bisection.
+  constexpr std::size_t enough_for_64_bits = 22;
+  std::string shortest = exact;
+  for (std::size_t low = 1, high = std::min(value.digits.size(), enough_for_64_bits); low < high;) {
+    const std::size_t count = (low + high) / 2;
+    if (const auto text = reading_back(count)) {
+      shortest = *text;
+      high = count;
+    } else {
+      low = count + 1;
     }
   }
-  return exact;
+  // 450 reads back as f8e4m3fn's 448, but is no shorter.
+  return shortest.size() < exact.size() ? shortest : exact;
 }
 
 }  // namespace halfulp

@@ -1,21 +1,8 @@
-// Runs the real program.
-
-#include <sys/wait.h>
-
-#include <cstdlib>
-#include <nlohmann/json.hpp>
-
-#include "testing/catch.hpp"
+#include "running.hpp"
 
 using namespace halfulp::testing;
 
 namespace {
-
-struct Run {
-  int status;
-  std::string out;
-  std::string err;
-};
 
 /// Runs verify in a folder that holds a passing, a failing and a broken capture.
 Run verify(const std::string& arguments, const std::string& input = "") {
@@ -24,12 +11,7 @@ Run verify(const std::string& arguments, const std::string& input = "") {
   folder.write("good.csv", keys + "3f800000,3c00\n3f801000,3c01\n");
   folder.write("wrong.csv", keys + "3f800000,3c01\n");
   folder.write("broken.csv", keys + "\x1b[2J,3c00\n");
-  folder.write("stdin", input);
-  const std::string command = "cd '" + folder.path().string() +
-                              "' && '" HALFULP_VERIFY "' <stdin >stdout 2>stderr " + arguments;
-  const int status = std::system(command.c_str());
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(folder.path() / "stdout"),
-          read_file(folder.path() / "stderr")};
+  return run_verify(folder, arguments, input);
 }
 
 }  // namespace
@@ -102,7 +84,8 @@ TEST_CASE("convert takes bits and numbers from arguments or standard input") {
   CHECK(verify("convert --from i8 --to tf32 --bits -128").out == "0xc3000000\n");
   CHECK(nlohmann::json::parse(verify("convert --to f16 --json 1e-9").out)["results"][0]["flags"]
             .dump() == R"(["inexact","underflow"])");
-  CHECK_CONTAINS(verify("convert --from f32 --to f16 0.1").err, "read as the nearest f32");
+  CHECK_CONTAINS(verify("convert --from f32 --to f16 --bits 0.1").err, "read as the nearest f32");
+  CHECK_CONTAINS(verify("convert --from f16 --to f32 1e9").err, "is not a value of f16");
 }
 
 TEST_CASE("convert refuses what it would have to guess") {

@@ -69,6 +69,16 @@ struct Random {
   std::uint64_t value = 0;  ///< R itself, or the seed if `seeded`.
   bool seeded = false;
 
+  /// The same R for every value.
+  [[nodiscard]] static HALFULP_INLINE Random fixed(int bits, std::uint64_t random) {
+    return {bits, random, false};
+  }
+
+  /// R is drawn from each value's position.
+  [[nodiscard]] static HALFULP_INLINE Random from_seed(int bits, std::uint64_t seed) {
+    return {bits, seed, true};
+  }
+
   friend constexpr bool operator==(const Random&, const Random&) = default;
 };
 

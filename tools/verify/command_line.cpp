@@ -1,0 +1,113 @@
+// The only file that includes CLI11.
+
+#include "command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "format/numeral.hpp"
+
+namespace halfulp::verify {
+namespace {
+
+/// Puts the command first, in the reverse order that CLI11 takes.
+std::vector<std::string> arrange(std::vector<std::string> words,
+                                 std::span<const NamedCommand> commands) {
+  const auto is_command = [&](const std::string& word) {
+    return std::any_of(commands.begin(), commands.end(),
+                       [&](const NamedCommand& command) { return word == command.name; });
+  };
+  const auto first = std::find_if(words.begin(), words.end(), [](const std::string& word) {
+    return word != "--json" && word != "--strict";
+  });
+  if (first != words.end() && is_command(*first)) {
+    std::rotate(words.begin(), first, first + 1);
+  } else if (!words.empty() && words[0] == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  } else if (words.empty() ||
+             (words[0] != "--help" && words[0] != "-h" && words[0] != "--version")) {
+    words.insert(words.begin(), commands.front().name);
+  }
+  // A leading space keeps -inf and -.5 from being taken for flags.
+  for (std::string& word : words) {
+    if (word.starts_with('-') && parse_numeral(word)) word.insert(0, 1, ' ');
+  }
+  std::reverse(words.begin(), words.end());
+  return words;
+}
+
+}  // namespace
+
+void Options::flag(const std::string& name, bool& value, const std::string& help) {
+  command_.add_flag(name, value, help)->group(group_);
+}
+
+void Options::text(const std::string& name, std::optional<std::string>& value,
+                   const std::string& type, const std::string& help) {
+  const auto keep = [&value](const std::string& text) { value = text; };
+  command_.add_option_function<std::string>(name, keep, help)->type_name(type)->group(group_);
+}
+
+void Options::number(const std::string& name, std::optional<std::uint64_t>& value,
+                     const std::string& type, const std::string& help) {
+  const auto keep = [&value, name](const std::string& text) { value = parse_random(name, text); };
+  command_.add_option_function<std::string>(name, keep, help)->type_name(type)->group(group_);
+}
+
+void Options::list(const std::string& name, std::vector<std::string>& values,
+                   const std::string& type, const std::string& help) {
+  CLI::Option* option = command_.add_option(name, values, help)->type_name(type)->group(group_);
+  if (name.starts_with('-')) option->allow_extra_args(false);
+}
+
+void Options::conversion_keys(Keys& keys) {
+  const auto add = [&](const std::string& key, const std::string& type, const std::string& help) {
+    const auto keep = [&keys, key](const std::string& value) { keys.set(key, value); };
+    command_.add_option_function<std::string>("--" + key, keep, help)
+        ->type_name(type)
+        ->group("Conversion");
+  };
+  add("from", "FORMAT", "The source; 'verify formats' lists them");
+  add("to", "FORMAT", "The target");
+  add("round", "MODE", "rne (default), rna, rnz, rtz, raz, rup, rdn, rto, sra, srb or src");
+  add("overflow", "POLICY", "nosat (default), satfinite or satpropagate");
+  add("negative", "RULE", "Into an unsigned float: nan (default) or abs");
+  add("flush", "WHICH", "Subnormals: none (default), input, output or both");
+  add("tininess", "WHEN", "after (default) or before rounding");
+  add("integer-inexact", "yes|no", "Whether rounding into an integer raises inexact");
+  add("preset", "NAME", "ptx, cuda, hip, onnx-19, onnx-24 or p3109-v4");
+  add("random-bits", "N", "The bits of R in the stochastic modes");
+  add("random", "R", "One R for every value");
+  add("seed", "SEED", "Draw each value's R from its position");
+}
+
+void Options::excludes(const std::string& name, const std::string& other) {
+  command_.get_option(name)->excludes(command_.get_option(other));
+}
+
+void Options::footer(const std::string& text) { command_.footer(text); }
+
+Status run_command_line(std::span<const NamedCommand> commands, const char* footer,
+                        std::vector<std::string> words) {
+  CLI::App app("Check narrow floating-point conversions against an exact oracle.", "verify");
+  app.set_version_flag("--version", "verify (halfulp) " HALFULP_VERSION);
+  app.require_subcommand(1);
+  std::vector<std::unique_ptr<Command>> made;
+  for (const NamedCommand& command : commands) {
+    Options options(*app.add_subcommand(command.name, command.summary));
+    made.emplace_back(command.make())->declare(options);
+  }
+  app.footer(footer);
+  try {
+    words = arrange(std::move(words), commands);
+    app.parse(words);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? Status::passed : Status::unusable;
+  }
+  std::size_t chosen = 0;
+  while (!app.got_subcommand(commands[chosen].name)) ++chosen;
+  return made[chosen]->run();
+}
+
+}  // namespace halfulp::verify
