@@ -5,6 +5,12 @@ find_package(ZLIB REQUIRED)
 
 add_library(halfulp_differential STATIC
   converters/engine.cpp
+  faults/fault.cpp
+  faults/model.cpp
+  faults/range.cpp
+  faults/reading.cpp
+  faults/rounding.cpp
+  faults/writing.cpp
   input/decoding.cpp
   input/json.cpp
   input/text_file.cpp
@@ -14,10 +20,8 @@ add_library(halfulp_differential STATIC
   judging/tally.cpp
   observations/printed.cpp
   observations/values.cpp
-  profiles/faults.cpp
   profiles/forecast.cpp
   profiles/library.cpp
-  profiles/model.cpp
   profiles/profile.cpp
   profiles/profile_file.cpp
   readers/capture.cpp

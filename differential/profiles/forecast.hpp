@@ -4,8 +4,8 @@
 #include <set>
 #include <vector>
 
+#include "faults/model.hpp"
 #include "observations/observation.hpp"
-#include "profiles/model.hpp"
 #include "profiles/profile.hpp"
 
 namespace halfulp {

@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
+#include "faults/fault.hpp"
 #include "format/keys.hpp"
 #include "observations/observation.hpp"
 #include "oracle/convert.hpp"
-#include "profiles/faults.hpp"
 #include "profiles/version.hpp"
 
 namespace halfulp {

@@ -77,8 +77,11 @@ void read_model(const Json& model, Deviation& deviation) {
       member.located([&] { deviation.keys.set(member.key(), member.scalar()); });
       continue;
     }
-    for (const Json& name : member.items())
+    for (const Json& name : member.items()) {
       deviation.faults.push_back(name.located([&] { return &find_fault(name.string()); }));
+      if (deviation.faults.back()->depends_on_order)
+        throw name.error(quote(name.string()) + " depends on order, which a profile cannot state");
+    }
   }
   if (deviation.faults.empty() && deviation.keys == Keys{})
     throw model.error("the model changes nothing");

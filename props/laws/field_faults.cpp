@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "faults/model.hpp"
 #include "halfulp/catalogue.hpp"
 #include "halfulp/detail/layout.hpp"
-#include "profiles/model.hpp"
 
 namespace halfulp::props {
 namespace {
