@@ -109,7 +109,8 @@ struct Streams {
 
 /// `words` starts with the program's name. Returns the exit status.
 inline int run_command(const std::vector<std::string>& words,
-                       const std::function<Producer()>& open_producer, const Streams& streams = {}) {
+                       const std::function<Producer()>& open_producer,
+                       const Streams& streams = {}) {
   const std::string command = words.size() > 1 ? words[1] : "";
   const bool is_valid = command == "filter"
                             ? words.size() == 3

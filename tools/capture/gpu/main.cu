@@ -77,16 +77,16 @@ void add_widening(Functions& functions, const Layout& from, Interpretation inter
 }
 
 struct Fp8 {
-HALFULP_CALLER(FromDouble, HALFULP_LOWER(cvt_double_to_fp8));
-HALFULP_CALLER(FromDoublePair, HALFULP_LOWER(cvt_double2_to_fp8x2));
-HALFULP_CALLER(FromFloat, HALFULP_LOWER(cvt_float_to_fp8));
-HALFULP_CALLER(FromFloatPair, HALFULP_LOWER(cvt_float2_to_fp8x2));
-HALFULP_CALLER(FromHalf, HALFULP_LOWER(cvt_halfraw_to_fp8));
-HALFULP_CALLER(FromHalfPair, HALFULP_LOWER(cvt_halfraw2_to_fp8x2));
-HALFULP_CALLER(FromBf16, HALFULP_LOWER(cvt_bfloat16raw_to_fp8));
-HALFULP_CALLER(FromBf16Pair, HALFULP_LOWER(cvt_bfloat16raw2_to_fp8x2));
-HALFULP_CALLER(ToHalf, HALFULP_LOWER(cvt_fp8_to_halfraw));
-HALFULP_CALLER(ToHalfPair, HALFULP_LOWER(cvt_fp8x2_to_halfraw2));
+  HALFULP_CALLER(FromDouble, HALFULP_LOWER(cvt_double_to_fp8));
+  HALFULP_CALLER(FromDoublePair, HALFULP_LOWER(cvt_double2_to_fp8x2));
+  HALFULP_CALLER(FromFloat, HALFULP_LOWER(cvt_float_to_fp8));
+  HALFULP_CALLER(FromFloatPair, HALFULP_LOWER(cvt_float2_to_fp8x2));
+  HALFULP_CALLER(FromHalf, HALFULP_LOWER(cvt_halfraw_to_fp8));
+  HALFULP_CALLER(FromHalfPair, HALFULP_LOWER(cvt_halfraw2_to_fp8x2));
+  HALFULP_CALLER(FromBf16, HALFULP_LOWER(cvt_bfloat16raw_to_fp8));
+  HALFULP_CALLER(FromBf16Pair, HALFULP_LOWER(cvt_bfloat16raw2_to_fp8x2));
+  HALFULP_CALLER(ToHalf, HALFULP_LOWER(cvt_fp8_to_halfraw));
+  HALFULP_CALLER(ToHalfPair, HALFULP_LOWER(cvt_fp8x2_to_halfraw2));
   using Pair = HALFULP_LOWER(fp8x2_storage_t);
 };
 
@@ -115,30 +115,30 @@ static void add_fp8(Functions& functions, [[maybe_unused]] const Target& target)
 #ifdef HALFULP_HAS_MX_FORMATS
 
 struct Fp6 {
-HALFULP_CALLER(FromDouble, HALFULP_LOWER(cvt_double_to_fp6));
-HALFULP_CALLER(FromDoublePair, HALFULP_LOWER(cvt_double2_to_fp6x2));
-HALFULP_CALLER(FromFloat, HALFULP_LOWER(cvt_float_to_fp6));
-HALFULP_CALLER(FromFloatPair, HALFULP_LOWER(cvt_float2_to_fp6x2));
-HALFULP_CALLER(FromHalf, HALFULP_LOWER(cvt_halfraw_to_fp6));
-HALFULP_CALLER(FromHalfPair, HALFULP_LOWER(cvt_halfraw2_to_fp6x2));
-HALFULP_CALLER(FromBf16, HALFULP_LOWER(cvt_bfloat16raw_to_fp6));
-HALFULP_CALLER(FromBf16Pair, HALFULP_LOWER(cvt_bfloat16raw2_to_fp6x2));
-HALFULP_CALLER(ToHalf, HALFULP_LOWER(cvt_fp6_to_halfraw));
-HALFULP_CALLER(ToHalfPair, HALFULP_LOWER(cvt_fp6x2_to_halfraw2));
+  HALFULP_CALLER(FromDouble, HALFULP_LOWER(cvt_double_to_fp6));
+  HALFULP_CALLER(FromDoublePair, HALFULP_LOWER(cvt_double2_to_fp6x2));
+  HALFULP_CALLER(FromFloat, HALFULP_LOWER(cvt_float_to_fp6));
+  HALFULP_CALLER(FromFloatPair, HALFULP_LOWER(cvt_float2_to_fp6x2));
+  HALFULP_CALLER(FromHalf, HALFULP_LOWER(cvt_halfraw_to_fp6));
+  HALFULP_CALLER(FromHalfPair, HALFULP_LOWER(cvt_halfraw2_to_fp6x2));
+  HALFULP_CALLER(FromBf16, HALFULP_LOWER(cvt_bfloat16raw_to_fp6));
+  HALFULP_CALLER(FromBf16Pair, HALFULP_LOWER(cvt_bfloat16raw2_to_fp6x2));
+  HALFULP_CALLER(ToHalf, HALFULP_LOWER(cvt_fp6_to_halfraw));
+  HALFULP_CALLER(ToHalfPair, HALFULP_LOWER(cvt_fp6x2_to_halfraw2));
   using Pair = HALFULP_LOWER(fp6x2_storage_t);
 };
 
 struct Fp4 {
-HALFULP_CALLER(FromDouble, HALFULP_LOWER(cvt_double_to_fp4));
-HALFULP_CALLER(FromDoublePair, HALFULP_LOWER(cvt_double2_to_fp4x2));
-HALFULP_CALLER(FromFloat, HALFULP_LOWER(cvt_float_to_fp4));
-HALFULP_CALLER(FromFloatPair, HALFULP_LOWER(cvt_float2_to_fp4x2));
-HALFULP_CALLER(FromHalf, HALFULP_LOWER(cvt_halfraw_to_fp4));
-HALFULP_CALLER(FromHalfPair, HALFULP_LOWER(cvt_halfraw2_to_fp4x2));
-HALFULP_CALLER(FromBf16, HALFULP_LOWER(cvt_bfloat16raw_to_fp4));
-HALFULP_CALLER(FromBf16Pair, HALFULP_LOWER(cvt_bfloat16raw2_to_fp4x2));
-HALFULP_CALLER(ToHalf, HALFULP_LOWER(cvt_fp4_to_halfraw));
-HALFULP_CALLER(ToHalfPair, HALFULP_LOWER(cvt_fp4x2_to_halfraw2));
+  HALFULP_CALLER(FromDouble, HALFULP_LOWER(cvt_double_to_fp4));
+  HALFULP_CALLER(FromDoublePair, HALFULP_LOWER(cvt_double2_to_fp4x2));
+  HALFULP_CALLER(FromFloat, HALFULP_LOWER(cvt_float_to_fp4));
+  HALFULP_CALLER(FromFloatPair, HALFULP_LOWER(cvt_float2_to_fp4x2));
+  HALFULP_CALLER(FromHalf, HALFULP_LOWER(cvt_halfraw_to_fp4));
+  HALFULP_CALLER(FromHalfPair, HALFULP_LOWER(cvt_halfraw2_to_fp4x2));
+  HALFULP_CALLER(FromBf16, HALFULP_LOWER(cvt_bfloat16raw_to_fp4));
+  HALFULP_CALLER(FromBf16Pair, HALFULP_LOWER(cvt_bfloat16raw2_to_fp4x2));
+  HALFULP_CALLER(ToHalf, HALFULP_LOWER(cvt_fp4_to_halfraw));
+  HALFULP_CALLER(ToHalfPair, HALFULP_LOWER(cvt_fp4x2_to_halfraw2));
   using Pair = HALFULP_LOWER(fp4x2_storage_t);
 };
 

@@ -44,7 +44,8 @@ inline std::vector<cl_device_id> all_devices() {
   cl_uint count = 0;
   clGetPlatformIDs(0, nullptr, &count);
   std::vector<cl_platform_id> platforms(count);
-  if (count > 0) require_success(clGetPlatformIDs(count, platforms.data(), nullptr), "list drivers");
+  if (count > 0)
+    require_success(clGetPlatformIDs(count, platforms.data(), nullptr), "list drivers");
   std::vector<cl_device_id> devices;
   for (cl_platform_id platform : platforms) {
     count = 0;

@@ -23,7 +23,8 @@ SharedDevice choose_device() {
     names.append("\n  ").append(name);
   }
   if (names.empty()) throw std::runtime_error("no OpenCL device is installed");
-  throw std::runtime_error("HALFULP_OPENCL_DEVICE is '" + wanted + "', but the devices are:" + names);
+  throw std::runtime_error("HALFULP_OPENCL_DEVICE is '" + wanted +
+                           "', but the devices are:" + names);
 }
 
 /// OpenCL C's suffix for a vector of this many lanes.
@@ -46,7 +47,8 @@ Function store_function(const SharedDevice& device, const Layout& from, std::siz
   const std::string source =
       std::string(is_double ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "") +
       "kernel void convert(global const " + (is_double ? "double" : "float") + width_suffix(lanes) +
-      "* in, global half* out) {\n  " + name + "(in[get_global_id(0)], get_global_id(0), out);\n}\n";
+      "* in, global half* out) {\n  " + name +
+      "(in[get_global_id(0)], get_global_id(0), out);\n}\n";
   return kernel_function(device, name, {from, f16, round}, lanes, source);
 }
 

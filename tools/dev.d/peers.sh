@@ -1,0 +1,30 @@
+# shellcheck shell=bash disable=SC2154 # tools/dev sets root and the package lists.
+
+peers_tool() { (cd "$root/tools" && python3 -B -m peers "$@"); }
+
+# A failed install ends only its own subshell. The peer is then reported as skipped.
+provide_for_peers() {
+  case $1 in
+    conda) (require_conda_prefix "$root/build/peers/$2" "${@:3}") || true ;;
+    debian) (require_packages "${@:2}") || true ;;
+    verify)
+      require_packages "${build_packages[@]}"
+      build_verify
+      ;;
+  esac
+}
+
+# run_peers [ARG...]
+run_peers() {
+  require_packages g++ python3
+  python3 -c 'import tomllib' 2>/dev/null || die "peers needs python3 to be 3.11 or newer"
+  local needs line lines words
+  needs=$(peers_tool --needs "$@") || exit
+  mapfile -t lines <<<"$needs"
+  for line in "${lines[@]}"; do
+    read -ra words <<<"$line"
+    # Any other line is the answer to --help.
+    if [[ $line == need:* ]]; then provide_for_peers "${words[@]:1}"; fi
+  done
+  peers_tool "$@"
+}

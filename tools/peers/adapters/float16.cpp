@@ -1,0 +1,9 @@
+// The compiler's _Float16. On x86-64 without -mf16c, its run-time library does the work.
+
+#include "adapter.hpp"
+
+HALFULP_PEER_VERSION(halfulp::capture::compiler_name())
+
+HALFULP_EACH(f32_to_f16, float, static_cast<_Float16>(x))
+HALFULP_EACH(f64_to_f16, double, static_cast<_Float16>(x))
+HALFULP_EACH(f16_to_f32, _Float16, static_cast<float>(x))

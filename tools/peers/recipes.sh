@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# What the build commands in peers.toml may call. They run in the peer's own folder.
+
+# adapter SOURCE [FLAG...]
+adapter() {
+  $CXX -std=c++17 -O2 -shared -fPIC -o adapter.so "$TOOLS/peers/adapters/$1" "${@:2}"
+}
+
+hip_headers() { echo "$PREFIX"/lib/python3.??/site-packages/triton/backends/amd/include; }
+
+# Compiles HIP with plain clang, which needs nothing of ROCm but its headers.
+hip_clang() {
+  clang++-19 -std=c++17 -O2 -x hip -nogpulib -nogpuinc -include __clang_hip_runtime_wrapper.h \
+    -D__HIP_PLATFORM_AMD__ -isystem "$(hip_headers)" "$@"
+}
+
+# require_text FILE TEXT...
+require_text() {
+  local text
+  for text in "${@:2}"; do
+    grep -qF "$text" "$1" || {
+      echo "$1 lacks $text" >&2
+      return 1
+    }
+  done
+}
