@@ -7,6 +7,7 @@ option(HALFULP_BUILD_TESTS "Build the tests, which need verify" ${HALFULP_BUILD_
 option(HALFULP_WERROR "Treat compiler warnings as errors" OFF)
 option(HALFULP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
+include(tools/cmake/embed.cmake)
 include(tools/cmake/settings.cmake)
 if(HALFULP_BUILD_TESTS)
   enable_testing()

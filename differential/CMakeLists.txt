@@ -1,19 +1,37 @@
 find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_library(halfulp_differential STATIC
+  converters/batch.cpp
+  converters/buffers.cpp
   converters/engine.cpp
+  converters/environment.cpp
+  converters/foreign/child.cpp
+  converters/foreign/culprit.cpp
+  converters/foreign/expression.cpp
+  converters/foreign/filter.cpp
+  converters/foreign/hosted.cpp
+  converters/foreign/library_host.cpp
+  converters/foreign/python.cpp
+  converters/function.cpp
+  converters/routes.cpp
   input/decoding.cpp
   input/json.cpp
   input/text_file.cpp
+  judging/classify.cpp
   judging/comparison.cpp
+  judging/counter.cpp
   judging/failure.cpp
   judging/judge.cpp
   judging/tally.cpp
   observations/printed.cpp
   observations/values.cpp
+  output/progress.cpp
+  output/whole_file.cpp
   profiles/faults.cpp
   profiles/forecast.cpp
   profiles/library.cpp
@@ -38,14 +56,34 @@ add_library(halfulp_differential STATIC
   readers/read_options.cpp
   readers/testfloat.cpp
   replay/replay.cpp
+  reports/annotations.cpp
+  reports/escaping.cpp
+  reports/html/binade_map.cpp
+  reports/html/page.cpp
+  reports/html/step_plot.cpp
   reports/json.cpp
+  reports/junit.cpp
+  reports/phrases.cpp
+  reports/plot_window.cpp
   reports/report.cpp
+  reports/sweep_reader.cpp
   reports/text.cpp
-  sweeps/edges.cpp)
+  sweeps/checker.cpp
+  sweeps/cover.cpp
+  sweeps/edges.cpp
+  sweeps/merge.cpp
+  sweeps/probes.cpp
+  sweeps/sweep.cpp
+  sweeps/vectors.cpp)
 target_include_directories(halfulp_differential PUBLIC .)
 target_link_libraries(halfulp_differential
   PUBLIC halfulp_impl halfulp_oracle fmt::fmt
-  PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  PRIVATE hwy::hwy Iconv::Iconv nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB
+          ${CMAKE_DL_LIBS})
+halfulp_embed_text(halfulp_differential converters/foreign/python_host.py)
+halfulp_embed_text(halfulp_differential reports/html/style.css)
+
+add_subdirectory(check)
 
 if(HALFULP_BUILD_TESTS)
   halfulp_add_tests(differential
@@ -55,5 +93,7 @@ if(HALFULP_BUILD_TESTS)
       tests/judging_test.cpp
       tests/lines_test.cpp
       tests/outside_data_test.cpp
+      tests/reports_test.cpp
+      tests/steps_test.cpp
     LIBRARIES halfulp_differential ZLIB::ZLIB)
 endif()

@@ -7,9 +7,12 @@ add_executable(verify
   verify/convert.cpp
   verify/converter_options.cpp
   verify/formats.cpp
+  verify/gen.cpp
   verify/main.cpp
+  verify/merge.cpp
   verify/replay.cpp
-  verify/report_options.cpp)
+  verify/report_options.cpp
+  verify/sweep.cpp)
 target_link_libraries(verify PRIVATE halfulp_differential CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(verify PRIVATE
   HALFULP_VERSION="${PROJECT_VERSION}"
@@ -30,7 +33,15 @@ if(HALFULP_HDF5_ROOT AND hdf5_library)
 endif()
 
 if(HALFULP_BUILD_TESTS)
-  halfulp_add_tests(verify SOURCES verify/tests/command_line_test.cpp LIBRARIES nlohmann_json::nlohmann_json)
-  target_compile_definitions(verify_tests PRIVATE HALFULP_VERIFY="$<TARGET_FILE:verify>")
-  add_dependencies(verify_tests verify)
+  halfulp_add_tests(verify
+    SOURCES
+      verify/tests/command_line_test.cpp
+      verify/tests/routes_test.cpp
+      verify/tests/sweep_test.cpp
+    LIBRARIES nlohmann_json::nlohmann_json)
+  add_library(sample_converters MODULE verify/tests/sample_converters.cpp)
+  target_compile_definitions(verify_tests PRIVATE
+    HALFULP_VERIFY="$<TARGET_FILE:verify>"
+    HALFULP_SAMPLE_LIBRARY="$<TARGET_FILE:sample_converters>")
+  add_dependencies(verify_tests verify sample_converters)
 endif()

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
+
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -42,6 +42,20 @@ class ConverterFailure : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+class ConverterHang : public ConverterFailure {
+ public:
+  using ConverterFailure::ConverterFailure;
+};
+
+/// Adds to the last run if that has the same bits.
+inline void append_run(std::vector<OutputRun>& runs, OutputRun run) {
+  if (!runs.empty() && runs.back().bits == run.bits) {
+    runs.back().length += run.length;
+  } else {
+    runs.push_back(run);
+  }
+}
+
 /// One thread at a time may use it. Its calls throw ConverterFailure.
 class BatchConverter {
  public:
@@ -62,8 +76,11 @@ class BatchConverter {
   /// Whether calls can be made under `circumstances`.
   [[nodiscard]] virtual bool allows(const Circumstances& /*circumstances*/) const { return true; }
 
-  /// How a call has written outside its output buffer, if one has.
-  [[nodiscard]] virtual std::optional<std::string> stray_write() const { return std::nullopt; }
+  /// Whether it is given an output buffer, which has_written_astray() then watches.
+  [[nodiscard]] virtual bool guards_output() const { return false; }
+
+  /// Whether any call has written just outside its output buffer.
+  [[nodiscard]] virtual bool has_written_astray() const { return false; }
 
  private:
   ElementSizes sizes_;

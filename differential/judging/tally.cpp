@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "judging/counter.hpp"
 #include "judging/failure.hpp"
 #include "observations/printed.hpp"
 
 namespace halfulp {
 namespace {
 
-constexpr std::size_t most_failures = 100;
 constexpr std::size_t most_remarks = 20;
 
 }  // namespace
@@ -19,30 +19,19 @@ class Tally::JudgedSeries : public Series {
  public:
   JudgedSeries(Tally& tally, const Setting& setting, const Profile* profile)
       : tally_(tally),
-        keys_(setting.keys),
-        judge_(setting, profile, tally.options_, tally.evidence_) {}
+        judge_(setting, profile, tally.options_, tally.evidence_),
+        counter_(setting.keys, tally.report_, tally.file_) {}
 
   [[nodiscard]] const Conversion& conversion() const override { return judge_.conversion(); }
 
   void observe(const Observation& observation) override {
     const Judgement judgement = judge_.judge(observation);
     if (observation.is_repeat && judgement.verdict != Verdict::mismatch) return;
-    tally_.count(judgement);
-    if (std::holds_alternative<UnknownInput>(observation.input)) ++tally_.file_.counts.weak;
-    if (tally_.wants_failure(judgement)) record(observation, judgement);
+    counter_.count(observation, judgement);
     if (judgement.verdict == Verdict::mismatch) retry_with_suspected_precision(observation);
   }
 
  private:
-  void record(const Observation& observation, const Judgement& judgement) {
-    Keys keys = keys_;
-    if (observation.random) keys.set("random", std::to_string(*observation.random));
-    Failure failure = describe_failure(conversion(), observation, judgement);
-    failure.location = location_of(tally_.file_.path, observation.place);
-    failure.conversion = keys.text();
-    tally_.file_.failures.push_back(std::move(failure));
-  }
-
   void retry_with_suspected_precision(Observation observation) {
     const auto* const* printed = std::get_if<const Printed*>(&observation.output);
     if (printed == nullptr) return;
@@ -57,8 +46,8 @@ class Tally::JudgedSeries : public Series {
   }
 
   Tally& tally_;
-  Keys keys_;
   Judge judge_;
+  Counter counter_;
 };
 
 Tally::Tally(const std::string& file_name, ProfileLibrary& profiles, const JudgeOptions& options,
@@ -72,39 +61,14 @@ std::unique_ptr<Series> Tally::open(const Setting& setting) {
   return std::make_unique<JudgedSeries>(*this, setting, profile);
 }
 
-void Tally::count(const Judgement& judgement) {
-  Counts& counts = file_.counts;
-  if (judgement.steps)
-    report_.largest_distance = std::max(report_.largest_distance, *judgement.steps);
-  switch (judgement.verdict) {
-    case Verdict::match: ++counts.match; break;
-    case Verdict::unspecified: ++counts.unspecified; break;
-    case Verdict::mismatch: ++counts.mismatch; break;
-    case Verdict::known: {
-      ++counts.known;
-      const Deviation& deviation = *judgement.deviation;
-      DeviationCount& seen = report_.deviations[deviation.id];
-      if (seen.count == 0) seen = {deviation.kind, deviation.summary};
-      ++seen.count;
-      break;
-    }
-  }
-}
-
-/// A strict run shows one witness for each deviation.
-bool Tally::wants_failure(const Judgement& judgement) {
-  if (judgement.verdict == Verdict::mismatch) return file_.counts.mismatch <= most_failures;
-  return judgement.verdict == Verdict::known && report_.strict &&
-         witnessed_.insert(judgement.deviation).second;
-}
-
 void Tally::suspect_precision(const oracle::Precision& precision) {
   suspected_precision_ = precision;
   ++explained_by_precision_;
 }
 
 void Tally::contradiction(const Place& place, const std::string& cause) {
-  if (++file_.counts.mismatch <= most_failures)
+  ++file_.counts.mismatch;
+  if (file_.failures.size() < most_failures)
     file_.failures.push_back({.location = location_of(file_.path, place), .reason = cause});
 }
 

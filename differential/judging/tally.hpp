@@ -2,7 +2,7 @@
 
 #include <memory>
 #include <optional>
-#include <set>
+
 #include <string>
 
 #include "judging/judge.hpp"
@@ -30,8 +30,6 @@ class Tally : public Sink {
  private:
   class JudgedSeries;
 
-  void count(const Judgement& judgement);
-  [[nodiscard]] bool wants_failure(const Judgement& judgement);
   void suspect_precision(const oracle::Precision& precision);
 
   ProfileLibrary& profiles_;
@@ -39,7 +37,6 @@ class Tally : public Sink {
   Report& report_;
   FileReport file_;
   Evidence evidence_;
-  std::set<const Deviation*> witnessed_;
 
   // Mismatches that would go if the file's numbers were printed with a coarser format.
   std::optional<oracle::Precision> suspected_precision_;

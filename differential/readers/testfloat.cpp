@@ -142,6 +142,11 @@ class TestFloatReader {
 
 }  // namespace
 
+unsigned testfloat_flags(const Flags& flags) {
+  return (flags.inexact ? inexact_flag : 0) | (flags.underflow ? underflow_flag : 0) |
+         (flags.overflow ? overflow_flag : 0) | (flags.invalid ? invalid_flag : 0);
+}
+
 bool is_testfloat_line(std::string_view line) {
   const auto fields = split(line);
   return fields.size() == 3 && fields[2].size() == 2 &&

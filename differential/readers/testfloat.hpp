@@ -15,4 +15,7 @@ bool is_testfloat_line(std::string_view line);
 /// -prefix line or `# key: value` lines, then from flags.
 void read_testfloat(TextFile& file, const ReadOptions& options, Sink& sink);
 
+/// The last field of a TestFloat line.
+unsigned testfloat_flags(const Flags& flags);
+
 }  // namespace halfulp

@@ -32,7 +32,9 @@ class Replayer {
   explicit Replayer(const ReplayOptions& options)
       : options_(options),
         profiles_(options.profile_folder, options.profile),
-        report_{.strict = options.strict, .tolerance = options.judging.tolerance} {}
+        report_{.strict = options.strict,
+                .tolerance = options.judging.tolerance,
+                .samples_wanted = options.samples_wanted} {}
 
   void replay_path(const std::string& path) {
     std::error_code ignored;

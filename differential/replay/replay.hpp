@@ -15,6 +15,7 @@ struct ReplayOptions {
   std::filesystem::path profile_folder;
   std::optional<std::string> profile = {};  ///< A name, a file or "none", for every capture.
   bool strict = false;
+  std::size_t samples_wanted = 0;  ///< For plots.
   ReadOptions reading = {};
   JudgeOptions judging = {};
 };

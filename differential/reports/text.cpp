@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
+#include "format/strings.hpp"
+#include "reports/phrases.hpp"
 #include "reports/writers.hpp"
 
 namespace halfulp {
@@ -10,37 +13,39 @@ namespace {
 
 constexpr std::size_t failures_per_file = 10;
 
-/// 1248 as 1,248.
-std::string grouped(std::uint64_t number) {
-  std::string digits = std::to_string(number);
-  for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, 1, ',');
-  return digits;
-}
-
-std::string counted(std::uint64_t number, std::string_view one, std::string_view many = {}) {
-  if (number == 1) return fmt::format("1 {}", one);
-  return many.empty() ? fmt::format("{} {}s", grouped(number), one)
-                      : fmt::format("{} {}", grouped(number), many);
-}
+/// SGR parameters.
+enum class Ink : std::uint8_t { bold = 1, red = 31, green = 32, yellow = 33 };
 
 class Page {
  public:
+  explicit Page(Colour colour = Colour::none) : colour_(colour) {}
+
   template <typename... Args>
   void line(fmt::format_string<Args...> format, Args&&... args) {
     text_.append(printable(fmt::format(format, std::forward<Args>(args)...))).push_back('\n');
   }
 
+  /// Starts a line, which line() then ends.
+  Page& inked(Ink ink, std::string_view words) {
+    text_ += colour_ == Colour::none
+                 ? printable(words)
+                 : fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(ink), printable(words));
+    return *this;
+  }
+
   std::string take() { return std::move(text_); }
 
  private:
+  Colour colour_;
   std::string text_;
 };
 
 void write_failure(Page& page, const Failure& failure) {
   const std::string verdict =
       failure.deviation.empty() ? "mismatch" : "known deviation " + failure.deviation;
-  page.line("{}: {}{}", failure.location, verdict,
-            failure.conversion.empty() ? "" : " (" + failure.conversion + ")");
+  page.inked(Ink::bold, failure.location + ": ")
+      .inked(failure.deviation.empty() ? Ink::red : Ink::yellow, verdict)
+      .line("{}", failure.conversion.empty() ? "" : " (" + failure.conversion + ")");
   const std::size_t width = std::max(
       {failure.input.bits.size(), failure.observed.bits.size(), failure.expected.bits.size()});
   const auto write = [&](std::string_view label, const Shown& shown) {
@@ -55,10 +60,18 @@ void write_failure(Page& page, const Failure& failure) {
 }
 
 void write_file(Page& page, const FileReport& file) {
+  // The first of each kind says more than many of one kind.
+  std::set<MismatchKind> kinds;
+  for (const Failure& failure : file.failures) {
+    if (failure.deviation.empty()) kinds.insert(failure.kind);
+  }
   std::size_t mismatches = 0;
   for (const Failure& failure : file.failures) {
-    if (failure.deviation.empty() && mismatches == failures_per_file) continue;
-    if (failure.deviation.empty()) ++mismatches;
+    if (failure.deviation.empty()) {
+      if (kinds.erase(failure.kind) == 0 && mismatches + kinds.size() >= failures_per_file)
+        continue;
+      ++mismatches;
+    }
     write_failure(page, failure);
   }
   if (file.counts.mismatch > mismatches) {
@@ -76,60 +89,60 @@ void write_deviations(Page& page, const Report& report) {
   if (report.deviations.empty()) return;
   page.line("Known deviations{}:", report.strict ? ", which fail with --strict" : "");
   for (const auto& [id, deviation] : report.deviations) {
-    page.line("  {} ({}): {}", id, deviation.kind, counted(deviation.count, "value"));
+    page.inked(Ink::yellow, "  " + id)
+        .line(" ({}): {}", deviation.kind, counted(deviation.count, "value"));
     if (!deviation.summary.empty()) page.line("    {}", deviation.summary);
   }
 }
 
-void write_verdict(Page& page, const Report& report) {
-  const Counts sum = report.totals();
-  if (sum.weak > 0) {
-    page.line("Weak check: {} had no inputs, so were only checked for being values of their type.",
-              counted(sum.weak, "value"));
+void write_kinds(Page& page, const Report& report) {
+  constexpr std::size_t most_listed = 20;
+  std::size_t listed = 0;
+  for (const auto& [keys, conversion] : report.conversions) {
+    if (conversion.counts.mismatch == 0 || ++listed > most_listed) continue;
+    page.line("Mismatches by kind ({}):", keys);
+    for (std::size_t kind = 0; kind < mismatch_kind_count; ++kind) {
+      if (conversion.kinds.at(kind) == 0) continue;
+      page.line("  {:>13}  {}: {}", grouped(conversion.kinds.at(kind)),
+                mismatch_kinds.at(kind).name, mismatch_kinds.at(kind).meaning);
+    }
   }
-  if (report.tolerance) {
-    page.line("Tolerance: {}; the largest distance seen is {}.", counted(*report.tolerance, "step"),
-              counted(report.largest_distance, "step"));
+  if (listed > most_listed)
+    page.line("{} with mismatches not shown", counted(listed - most_listed, "more conversion"));
+  listed = 0;
+  for (const FileReport& file : report.files) {
+    if (!file.diagnose_command.empty() && ++listed <= most_listed)
+      page.line("To learn why, run: {}", file.diagnose_command);
   }
-  const auto files = static_cast<std::uint64_t>(
-      std::count_if(report.files.begin(), report.files.end(),
-                    [](const FileReport& file) { return file.counts.checked() > 0; }));
-  std::string tally =
-      sum.checked() == 0
-          ? "nothing was checked"
-          : fmt::format("{} checked in {}: {} match, {} known, {} unspecified, {} mismatch",
-                        counted(sum.checked(), "value"), counted(files, "file"), grouped(sum.match),
-                        grouped(sum.known), grouped(sum.unspecified), grouped(sum.mismatch));
-  if (sum.unchecked > 0) tally += fmt::format("; {} unchecked", grouped(sum.unchecked));
-  if (report.error_count() > 0) tally += "; " + counted(report.error_count(), "error");
-  const Status status = report.status();
-  const std::string_view failed = status == Status::failed ? "FAIL" : "ERROR";
-  page.line("{}: {}", status == Status::passed ? "PASS" : failed, tally);
+}
+
+void write_probes(Page& page, const Report& report, const std::vector<Probe>& probes) {
+  std::vector<std::string> independent;
+  std::vector<std::string> skipped;
+  for (const Probe& probe : probes) {
+    if (probe.result != Probe::Result::dependent) {
+      (probe.result == Probe::Result::independent ? independent : skipped).push_back(probe.name);
+      continue;
+    }
+    const bool fails = probe.fails(report.strict);
+    page.inked(fails ? Ink::red : Ink::yellow, "Dependence found by the " + probe.name + " probe")
+        .line("{}: {}", fails ? "" : " (it fails only with --strict)", probe.witness);
+  }
+  if (!independent.empty()) page.line("Probes that found nothing: {}.", join(independent));
+  if (!skipped.empty()) page.line("Probes that could not be run: {}.", join(skipped));
 }
 
 }  // namespace
 
-std::string printable(std::string_view text) {
-  std::string escaped;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(text[at]);
-    // U+0080 to U+009F are controls too.
-    const bool is_high_control = byte >= 0x80 && byte < 0xa0 && at > 0 && text[at - 1] == '\xc2';
-    if (is_high_control) escaped.pop_back();
-    if (byte < 0x20 || byte == 0x7f || is_high_control) {
-      escaped += fmt::format("\\x{:02x}", byte);
-    } else {
-      escaped.push_back(text[at]);
-    }
-  }
-  return escaped;
-}
-
-std::string text_report(const Report& report) {
-  Page page;
+std::string text_report(const Report& report, Colour colour) {
+  Page page(colour);
   for (const FileReport& file : report.files) write_file(page, file);
+  write_kinds(page, report);
   write_deviations(page, report);
-  write_verdict(page, report);
+  if (report.sweep) write_probes(page, report, report.sweep->probes);
+  for (const std::string& caveat : caveats(report)) page.line("{}", caveat);
+  page.inked(report.status() == Status::passed ? Ink::green : Ink::red, verdict_word(report))
+      .line(": {}", verdict_phrase(report));
   return page.take();
 }
 
@@ -142,7 +155,8 @@ std::string error_lines(const Report& report) {
                 counted(file.error_count - file.errors.size(), "more error"));
     }
   }
-  return page.take();
+  if (report.converter_failure.empty()) return page.take();
+  return page.take() + printable_lines("verify: error: " + report.converter_failure);
 }
 
 }  // namespace halfulp

@@ -54,6 +54,9 @@ class Command {
 };
 
 std::unique_ptr<Command> replay_command();
+std::unique_ptr<Command> sweep_command();
+std::unique_ptr<Command> merge_command();
+std::unique_ptr<Command> gen_command();
 std::unique_ptr<Command> convert_command();
 std::unique_ptr<Command> formats_command();
 

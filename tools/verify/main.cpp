@@ -3,6 +3,7 @@
 #include <exception>
 
 #include "command_line.hpp"
+#include "converters/foreign/library_host.hpp"
 #include "input/input_error.hpp"
 #include "reports/writers.hpp"
 
@@ -11,6 +12,9 @@ namespace {
 
 constexpr auto commands = std::to_array<NamedCommand>({
     {"replay", "Check captures against the oracle (the default)", replay_command},
+    {"sweep", "Run a converter on every input, or on the edges", sweep_command},
+    {"merge", "Join the reports of a sweep's shards", merge_command},
+    {"gen", "Write test vectors with their exact results", gen_command},
     {"convert", "Convert arguments, or lines of standard input", convert_command},
     {"formats", "List the formats, or one format's limits and codes", formats_command},
 });
@@ -19,13 +23,16 @@ constexpr const char* examples = R"(Examples:
   verify                              replay the corpus that ships with halfulp
   verify capture.csv dumps/           replay files and folders; - is standard input
   verify --strict --json a.ddl        fail on known deviations too, and report as JSON
+  verify sweep --from f32 --to f16 --include my_half.h --expr 'to_half(x)'
+                                      check a converter on every input
   verify convert --to f8e4m3fn 464    round a number
   verify formats f4e2m1fn             show a format's limits and codes
 
 With no command, verify replays, and takes --json, --strict, --profile and the other
 options that 'verify replay --help' lists.
 
-Exit status: 0 passed; 1 mismatch; 2 bad usage, unreadable input, or nothing was checked.)";
+Exit status: 0 passed; 1 mismatch; 2 bad usage, unreadable input, or nothing was checked;
+3 the converter under test crashed, hung or broke the protocol.)";
 
 Status complain(const std::string& place, const std::string& cause) {
   static_cast<void>(
@@ -38,6 +45,10 @@ Status run(const std::vector<std::string>& words) {
     const Status status = run_command_line(commands, examples, words);
     const bool is_written = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
     return is_written ? status : complain("verify", "cannot write to standard output");
+  } catch (const ConverterFailure& failure) {
+    static_cast<void>(std::fputs(
+        printable_lines(std::string("verify: error: ") + failure.what()).c_str(), stderr));
+    return Status::converter_failed;
   } catch (const InputError& error) {
     return complain(error.location(), error.cause());
   } catch (const std::exception& error) {
@@ -49,5 +60,7 @@ Status run(const std::vector<std::string>& words) {
 }  // namespace halfulp::verify
 
 int main(int argc, char** argv) {
-  return static_cast<int>(halfulp::verify::run({argv + 1, argv + argc}));
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  if (const auto status = halfulp::run_if_library_host(words)) return *status;
+  return static_cast<int>(halfulp::verify::run(words));
 }

@@ -3,6 +3,7 @@
 #include "command.hpp"
 #include "corpus_folder.hpp"
 #include "observations/printed.hpp"
+#include "output/shell.hpp"
 #include "report_options.hpp"
 
 namespace halfulp::verify {
@@ -32,10 +33,25 @@ class ReplayCommand : public Command {
   Status run() override {
     if (printf_format_) replay_.reading.precision = parse_printf(*printf_format_);
     if (paths_.empty()) paths_.push_back(corpus_folder().string());
-    return report_.write(replay(paths_, replay_));
+    replay_.samples_wanted = report_.samples_wanted();
+    Report report = replay(paths_, replay_);
+    for (FileReport& file : report.files) {
+      if (file.counts.mismatch > 0) file.diagnose_command = diagnose_command(file.path);
+    }
+    return report_.write(report);
   }
 
  private:
+  [[nodiscard]] std::string diagnose_command(const std::string& path) const {
+    std::string command =
+        "verify diagnose " +
+        (path == "<stdin>" ? "-" : shell_word(path.starts_with('-') ? "./" + path : path));
+    if (replay_.reading.inputs_path)
+      command += " --inputs " + shell_word(*replay_.reading.inputs_path);
+    if (printf_format_) command += " --printf " + shell_word(*printf_format_);
+    return command + key_flags(replay_.reading.overrides);
+  }
+
   std::vector<std::string> paths_;
   std::optional<std::string> printf_format_;
   ReplayOptions replay_{.profile_folder = profile_folder()};

@@ -1,19 +1,68 @@
 #include "report_options.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <cstdlib>
+
+#include "input/input_error.hpp"
+#include "output/whole_file.hpp"
 #include "reports/writers.hpp"
 
 namespace halfulp::verify {
+namespace {
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+Colour terminal_colour() {
+  const bool is_wanted =
+      isatty(STDOUT_FILENO) == 1 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+  return is_wanted ? Colour::ansi : Colour::none;
+}
+
+}  // namespace
 
 void ReportOptions::declare(Options& options) {
   options.flag("--json", json_, "Print the report as JSON");
+  options.text("--junit", junit_, "FILE", "Also write the report as JUnit XML");
+  options.text("--html", html_, "FILE", "Also write the report as one HTML page");
 }
 
 Status ReportOptions::write(const Report& report) const {
   fmt::print(stderr, "{}", error_lines(report));
-  fmt::print("{}", json_ ? json_report(report) : text_report(report));
-  return report.status();
+  // The runner reads both streams, and JSON must have standard output to itself.
+  if (variable("GITHUB_ACTIONS") == "true")
+    fmt::print(json_ ? stderr : stdout, "{}", github_annotations(report));
+  fmt::print("{}", json_ ? json_report(report) : text_report(report, terminal_colour()));
+
+  Status status = report.status();
+  for (const auto& [path, writer] : {std::pair{&junit_, &junit_report}, {&html_, &html_report}}) {
+    if (const std::optional<std::string>& name = *path)
+      status = std::max(status, try_to_write(*name, writer(report)));
+  }
+  return status;
+}
+
+Status try_to_write(const std::string& path, std::string_view content) {
+  try {
+    write_whole_file(path, content);
+    return Status::passed;
+  } catch (const InputError& error) {
+    fmt::print(stderr, "{}\n", printable(error.location() + ": error: " + error.cause()));
+    return Status::unusable;
+  }
+}
+
+std::string key_flags(const Keys& keys) {
+  std::string flags;
+  for (const std::string_view key : Keys::names) {
+    if (keys.has(key)) flags += fmt::format(" --{} {}", key, keys.get(key));
+  }
+  return flags;
 }
 
 }  // namespace halfulp::verify

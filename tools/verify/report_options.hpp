@@ -9,11 +9,22 @@ class ReportOptions {
  public:
   void declare(Options& options);
 
+  /// How many observations the report should keep for its plots.
+  [[nodiscard]] std::size_t samples_wanted() const { return html_ ? std::size_t{1} << 20 : 0; }
+
   /// Returns the report's status.
   [[nodiscard]] Status write(const Report& report) const;
 
  private:
   bool json_ = false;
+  std::optional<std::string> junit_;
+  std::optional<std::string> html_;
 };
+
+/// Prints the cause if the file cannot be written, so that the other outputs are not lost with it.
+Status try_to_write(const std::string& path, std::string_view content);
+
+/// As a command to be suggested takes them, each after a space.
+std::string key_flags(const Keys& keys);
 
 }  // namespace halfulp::verify

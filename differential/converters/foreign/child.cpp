@@ -1,0 +1,224 @@
+#include "converters/foreign/child.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <system_error>
+
+#include "converters/batch.hpp"
+#include "format/strings.hpp"
+
+namespace halfulp {
+namespace {
+
+struct Pipe {
+  Descriptor reading;
+  Descriptor writing;
+};
+
+[[noreturn]] void fail_to_start(const std::string& what, int error) {
+  throw ConverterFailure("cannot start " + what + ": " + std::generic_category().message(error));
+}
+
+/// Its ends are numbered above any that a child is given, so that none is overwritten on the way.
+Pipe make_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_start("a child process", errno);
+  const auto raised = [](const Descriptor& low) {
+    Descriptor high(fcntl(low.number(), F_DUPFD_CLOEXEC, Child::reply_descriptor + 1));
+    if (!high.is_open()) fail_to_start("a child process", errno);
+    return high;
+  };
+  const Pipe low{Descriptor(ends[0]), Descriptor(ends[1])};
+  return {raised(low.reading), raised(low.writing)};
+}
+
+/// `descriptors` become the child's from 0 up, with /dev/null for -1. Group 0 is a new one.
+pid_t spawn(std::vector<std::string> arguments, const std::vector<int>& descriptors, pid_t group) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int number = 0; const int descriptor : descriptors) {
+    if (descriptor < 0) {
+      posix_spawn_file_actions_addopen(&actions, number++, "/dev/null", O_RDWR, 0);
+    } else {
+      posix_spawn_file_actions_adddup2(&actions, descriptor, number++);
+    }
+  }
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t restored;
+  sigemptyset(&restored);
+  sigaddset(&restored, SIGPIPE);
+  posix_spawnattr_setsigdefault(&attributes, &restored);
+  posix_spawnattr_setpgroup(&attributes, group);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+  std::vector<char*> pointers;
+  pointers.reserve(arguments.size() + 1);
+  for (std::string& argument : arguments) pointers.push_back(argument.data());
+  pointers.push_back(nullptr);
+
+  pid_t pid = 0;
+  const int error =
+      posix_spawnp(&pid, pointers[0], &actions, &attributes, pointers.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) fail_to_start(quote(arguments[0]), error);
+  return pid;
+}
+
+/// Appends what there is, up to `most` bytes, and closes the descriptor at its end.
+bool read_some(Descriptor& descriptor, std::string& text, std::size_t most) {
+  std::array<char, 1 << 16> chunk;
+  const ssize_t count = read(descriptor.number(), chunk.data(), std::min(most, chunk.size()));
+  if (count > 0) text.append(chunk.data(), static_cast<std::size_t>(count));
+  if (count == 0) descriptor = Descriptor();
+  return count > 0;
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (is_open()) close(number_);
+}
+
+Child::Child(std::string role, const std::vector<std::string>& arguments, Channel channel)
+    : role_(std::move(role)) {
+  // A child that stops reading must be an error that we report, not our own end.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  Pipe lifeline = make_pipe();
+  Pipe requests = make_pipe();
+  Pipe replies = make_pipe();
+  Pipe messages = make_pipe();
+  // The watchdog leads the group. Its input ends when this process does, even by SIGKILL.
+  watchdog_ =
+      spawn({"/bin/sh", "-c", "read -r _; kill -s KILL 0"}, {lifeline.reading.number(), -1, -1}, 0);
+  lifeline_ = std::move(lifeline.writing);
+  const int in = requests.reading.number();
+  const int out = replies.writing.number();
+  const int error = messages.writing.number();
+  try {
+    pid_ = spawn(arguments,
+                 channel == Channel::standard ? std::vector{in, out, error}
+                                              : std::vector{-1, error, error, in, out},
+                 watchdog_);
+  } catch (const ConverterFailure&) {
+    stop();
+    throw;
+  }
+  requests_ = std::move(requests.writing);
+  replies_ = std::move(replies.reading);
+  messages_ = std::move(messages.reading);
+  for (const Descriptor* ours : {&requests_, &replies_, &messages_})
+    fcntl(ours->number(), F_SETFL, O_NONBLOCK);
+}
+
+Child::~Child() { stop(); }
+
+void Child::stop() {
+  kill(-watchdog_, SIGKILL);
+  waitpid(watchdog_, nullptr, 0);
+  if (pid_ == 0 || status_) return;
+  // It may have left the group.
+  kill(pid_, SIGKILL);
+  waitpid(pid_, nullptr, 0);
+}
+
+bool Child::has_ended() {
+  int status = 0;
+  if (!status_ && waitpid(pid_, &status, WNOHANG) == pid_) status_ = status;
+  return status_.has_value();
+}
+
+bool Child::pump(std::string_view& request, std::string& reply, std::size_t size) {
+  constexpr std::size_t most_said = 1 << 16;
+  std::array<pollfd, 3> watched = {{{request.empty() ? -1 : requests_.number(), POLLOUT},
+                                    {reply.size() < size ? replies_.number() : -1, POLLIN},
+                                    {messages_.number(), POLLIN}}};
+  // An exit wakes nothing here if a grandchild holds the pipes, or if they are closed already.
+  const int longest_wait_ms = replies_.is_open() ? 50 : 1;
+  poll(watched.data(), watched.size(), status_ ? 0 : longest_wait_ms);
+  bool has_moved = false;
+  if (watched[0].revents != 0) {
+    const ssize_t count = write(requests_.number(), request.data(), request.size());
+    has_moved = count > 0;
+    if (has_moved) request.remove_prefix(static_cast<std::size_t>(count));
+    if (count < 0 && errno == EPIPE) request = {};
+  }
+  if (watched[1].revents != 0 && read_some(replies_, reply, size - reply.size())) has_moved = true;
+  if (watched[2].revents != 0) read_some(messages_, said_, most_said);
+  if (said_.size() > 2 * most_said) said_.erase(most_said / 2, most_said);
+  return has_moved;
+}
+
+std::string Child::converse(std::string_view request, std::size_t size, bool is_last,
+                            std::chrono::seconds patience) {
+  using Clock = std::chrono::steady_clock;
+  std::string reply;
+  for (Clock::time_point last_move = Clock::now(); reply.size() < size;) {
+    if (is_last && request.empty()) requests_ = Descriptor();
+    const bool had_ended = status_.has_value();
+    if (pump(request, reply, size)) {
+      last_move = Clock::now();
+    } else if (had_ended) {
+      break;
+    } else if (!has_ended() && Clock::now() - last_move > patience) {
+      throw ConverterHang(with_last_words(
+          fmt::format("hung: it made no progress for {} s (see --timeout)", patience.count())));
+    }
+  }
+  return reply;
+}
+
+std::string Child::exchange(std::string_view request, std::size_t size,
+                            std::chrono::seconds patience) {
+  std::string reply = converse(request, size, false, patience);
+  if (reply.size() < size) fail(ending());
+  return reply;
+}
+
+std::string Child::finish(std::string_view request, std::size_t most,
+                          std::chrono::seconds patience) {
+  std::string reply = converse(request, most + 1, true, patience);
+  if (reply.size() <= most && status_ != 0) fail(ending());
+  return reply;
+}
+
+std::string Child::ending() const {
+  const int status = status_.value_or(0);
+  // A shell passes on the signal that ended its command as 128 and the signal's number.
+  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
+  if (signal > 0 && signal < 32)
+    return fmt::format("crashed with signal {} ({})", signal, strsignal(signal));
+  return fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
+std::string Child::with_last_words(const std::string& what_it_did) const {
+  // A compiler's first lines matter most, and a traceback's last.
+  constexpr std::size_t kept_at_each_end = 12;
+  constexpr std::size_t longest_line = 500;
+  std::string message = role_ + ' ' + what_it_did;
+  const auto lines = split(said_, "\n");
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (i < kept_at_each_end || i + kept_at_each_end >= lines.size()) {
+      message.append("\n    ").append(lines[i].substr(0, longest_line));
+    } else if (i == kept_at_each_end) {
+      message.append("\n    ...");
+    }
+  }
+  std::erase(message, '\0');
+  return message;
+}
+
+void Child::fail(const std::string& what_it_did) const {
+  throw ConverterFailure(with_last_words(what_it_did));
+}
+
+}  // namespace halfulp

@@ -1,0 +1,81 @@
+#pragma once
+
+// Child processes. Errors are ConverterFailures that end with what the child last said.
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace halfulp {
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  [[nodiscard]] int number() const { return number_; }
+  [[nodiscard]] bool is_open() const { return number_ >= 0; }
+
+ private:
+  int number_;
+};
+
+/// A process, and all that it starts. None outlives this object, or this process however it ends.
+class Child {
+ public:
+  enum class Channel : std::uint8_t {
+    standard,  ///< Requests and replies use its standard input and output.
+    separate,  ///< They use descriptors 3 and 4, so that whatever it prints does no harm.
+  };
+  static constexpr int request_descriptor = 3;
+  static constexpr int reply_descriptor = 4;
+
+  /// `role` starts each message, as in "the compiler".
+  Child(std::string role, const std::vector<std::string>& arguments, Channel channel);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  /// Sends `request`, and reads until there are `size` bytes of reply. `patience` is how long
+  /// neither may move.
+  std::string exchange(std::string_view request, std::size_t size, std::chrono::seconds patience);
+
+  /// Sends `request` and closes the channel, and reads until the child exits, which must be with
+  /// status 0. It stops early, with more than `most` bytes, if the reply grows past that.
+  std::string finish(std::string_view request, std::size_t most, std::chrono::seconds patience);
+
+  [[noreturn]] void fail(const std::string& what_it_did) const;
+
+ private:
+  /// Returns whether any of the request or the reply moved.
+  bool pump(std::string_view& request, std::string& reply, std::size_t size);
+  std::string converse(std::string_view request, std::size_t size, bool is_last,
+                       std::chrono::seconds patience);
+  bool has_ended();
+  [[nodiscard]] std::string ending() const;
+  [[nodiscard]] std::string with_last_words(const std::string& what_it_did) const;
+  void stop();
+
+  std::string role_;
+  Descriptor lifeline_;
+  Descriptor requests_;
+  Descriptor replies_;
+  Descriptor messages_;
+  pid_t watchdog_ = 0;
+  pid_t pid_ = 0;
+  std::optional<int> status_;
+  std::string said_;
+};
+
+}  // namespace halfulp

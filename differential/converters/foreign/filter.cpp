@@ -1,0 +1,171 @@
+#include "converters/foreign/filter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "converters/buffers.hpp"
+#include "converters/foreign/child.hpp"
+#include "format/strings.hpp"
+#include "halfulp/detail/layout.hpp"
+#include "impl/elements.hpp"
+
+namespace halfulp {
+namespace {
+
+static_assert(std::endian::native == std::endian::little,
+              "raw elements are sent as they lie in memory");
+
+class Filter : public BatchConverter {
+ public:
+  Filter(std::string command, ElementSizes sizes, std::chrono::seconds patience)
+      : BatchConverter(sizes), command_(std::move(command)), patience_(patience) {}
+
+  std::vector<std::uint64_t> convert(std::span<const std::uint64_t> inputs,
+                                     std::uint64_t /*first_index*/,
+                                     const Circumstances& circumstances) override {
+    std::vector<std::uint64_t> outputs;
+    outputs.reserve(inputs.size());
+    while (!inputs.empty()) {
+      const std::size_t count =
+          std::min(inputs.size(),
+                   circumstances.batch_length == 0 ? batch_length_ : circumstances.batch_length);
+      convert_batch(inputs.first(count), outputs);
+      inputs = inputs.subspan(count);
+    }
+    return outputs;
+  }
+
+  /// Another process's buffers and floating-point state are out of reach, and short batches would
+  /// take too many processes.
+  [[nodiscard]] bool allows(const Circumstances& circumstances) const override {
+    return (circumstances.batch_length == 0 || circumstances.batch_length > 1000) &&
+           circumstances.misalignment == 0 && circumstances.rounding == HostRounding::nearest &&
+           !circumstances.flush_to_zero;
+  }
+
+ protected:
+  virtual void convert_batch(std::span<const std::uint64_t> inputs,
+                             std::vector<std::uint64_t>& outputs) = 0;
+
+  [[nodiscard]] std::size_t batch_length() const { return batch_length_; }
+
+  /// Runs the command on `count` elements, and has `read` take its reply.
+  template <typename Reader>
+  void run(std::string_view request, std::size_t count, std::size_t most_bytes,
+           const Reader& read) {
+    const auto start = std::chrono::steady_clock::now();
+    Child child("the converter", {"/bin/sh", "-c", command_}, Child::Channel::standard);
+    read(child, child.finish(request, most_bytes, patience_));
+    // Long batches spread the cost of starting, but a filter that works in silence must not seem
+    // hung.
+    constexpr std::size_t longest = 1 << 23;
+    if (count == batch_length_ && count < longest &&
+        4 * (std::chrono::steady_clock::now() - start) < patience_)
+      batch_length_ *= 2;
+  }
+
+ private:
+  std::string command_;
+  std::chrono::seconds patience_;
+  std::size_t batch_length_ = 1 << 16;
+};
+
+class RawFilter : public Filter {
+ public:
+  using Filter::Filter;
+
+  std::vector<OutputRun> convert_range(std::uint32_t first, std::uint64_t count) override {
+    count = std::min<std::uint64_t>(count, batch_length());
+    std::vector<std::uint32_t> request(count);
+    fill_counting(request.data(), first, count);
+    const std::string reply =
+        exchange({reinterpret_cast<const char*>(request.data()), count * sizeof first}, count);
+    std::vector<OutputRun> runs;
+    append_runs(runs, reply.data(), sizes().out, count);
+    return runs;
+  }
+
+ private:
+  void convert_batch(std::span<const std::uint64_t> inputs,
+                     std::vector<std::uint64_t>& outputs) override {
+    std::string request(inputs.size() * sizes().in, '\0');
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      store_element(request.data(), sizes().in, i, inputs[i]);
+    const std::string reply = exchange(request, inputs.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      outputs.push_back(load_element(reply.data(), sizes().out, i));
+  }
+
+  std::string exchange(std::string_view request, std::size_t count) {
+    const std::size_t wanted = count * sizes().out;
+    std::string whole;
+    run(request, count, wanted, [&](const Child& child, std::string reply) {
+      if (reply.size() > wanted)
+        child.fail(
+            fmt::format("gave a long reply: more than {} bytes for {} inputs", wanted, count));
+      if (reply.size() < wanted)
+        child.fail(fmt::format("gave a short reply: {} bytes for {} inputs, not {}", reply.size(),
+                               count, wanted));
+      whole = std::move(reply);
+    });
+    return whole;
+  }
+};
+
+class TextFilter : public Filter {
+ public:
+  using Filter::Filter;
+
+  std::vector<OutputRun> convert_range(std::uint32_t first, std::uint64_t count) override {
+    return BatchConverter::convert_range(first, std::min<std::uint64_t>(count, batch_length()));
+  }
+
+ private:
+  void convert_batch(std::span<const std::uint64_t> inputs,
+                     std::vector<std::uint64_t>& outputs) override {
+    constexpr std::size_t most_bytes_a_line = 64;
+    std::string request;
+    for (const std::uint64_t bits : inputs) {
+      for (std::size_t digit = 2 * sizes().in; digit-- > 0;)
+        request.push_back("0123456789abcdef"[(bits >> (4 * digit)) & 15]);
+      request.push_back('\n');
+    }
+    const std::size_t most_bytes = most_bytes_a_line * inputs.size() + 4096;
+    run(request, inputs.size(), most_bytes, [&](const Child& child, const std::string& reply) {
+      const auto lines = split(reply, "\n");
+      for (std::size_t i = 0; i < std::min(lines.size(), inputs.size()); ++i)
+        outputs.push_back(parse_line(child, lines[i]));
+      if (lines.size() > inputs.size() || reply.size() > most_bytes)
+        child.fail(
+            fmt::format("gave a long reply: more than {0} lines for {0} inputs", inputs.size()));
+      if (lines.size() < inputs.size())
+        child.fail(
+            fmt::format("gave a short reply: {} lines for {} inputs", lines.size(), inputs.size()));
+    });
+  }
+
+  [[nodiscard]] std::uint64_t parse_line(const Child& child, std::string_view line) const {
+    const auto bits = parse_unsigned(
+        line.starts_with("0x") || line.starts_with("0X") ? line.substr(2) : line, 16);
+    const int width = 8 * static_cast<int>(sizes().out);
+    if (bits && *bits <= detail::ones(width)) return *bits;
+    child.fail(
+        fmt::format("wrote {}, which is not a hex number of up to {} bits", quote(line), width));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<BatchConverter> raw_filter(const std::string& command, ElementSizes sizes,
+                                           std::chrono::seconds patience) {
+  return std::make_unique<RawFilter>(command, sizes, patience);
+}
+
+std::unique_ptr<BatchConverter> text_filter(const std::string& command, ElementSizes sizes,
+                                            std::chrono::seconds patience) {
+  return std::make_unique<TextFilter>(command, sizes, patience);
+}
+
+}  // namespace halfulp
