@@ -51,6 +51,8 @@ target_link_libraries(halfulp_differential
   PUBLIC halfulp_impl halfulp_oracle fmt::fmt
   PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
+add_subdirectory(diagnosis)
+
 if(HALFULP_BUILD_TESTS)
   halfulp_add_tests(differential
     SOURCES

@@ -230,7 +230,7 @@ class PairsReader {
     setting.keys = override_keys(setting.keys, options_.overrides, sink_);
     for (const std::string_view key : {"from", "to"}) {
       const auto is_key = [&](const auto& column) { return column.first == key; };
-      if (setting.keys.has(key) ||
+      if (setting.keys.has(key) || (key == "to" && !options_.needs_target) ||
           std::any_of(columns.setting_keys.begin(), columns.setting_keys.end(), is_key))
         continue;
       // No later row can do better, so this ends the file.

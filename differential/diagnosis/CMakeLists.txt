@@ -1,0 +1,18 @@
+add_library(halfulp_diagnosis STATIC
+  capture.cpp
+  contrast.cpp
+  diagnosis.cpp
+  evidence.cpp
+  explanation.cpp
+  fitter.cpp
+  formats.cpp
+  json.cpp
+  key_values.cpp
+  kinds.cpp
+  live.cpp
+  profile.cpp
+  sample.cpp
+  search.cpp
+  space.cpp
+  text.cpp)
+target_link_libraries(halfulp_diagnosis PUBLIC halfulp_differential PRIVATE nlohmann_json::nlohmann_json)

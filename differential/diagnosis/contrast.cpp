@@ -1,0 +1,70 @@
+#include "diagnosis/contrast.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "halfulp/catalogue.hpp"
+#include "halfulp/detail/layout.hpp"
+#include "halfulp/text.hpp"
+#include "sweeps/edges.hpp"
+
+namespace halfulp::diagnosis {
+namespace {
+
+bool disagree(const Predictor& a, const Predictor& b, const Separator& input) {
+  const oracle::Answer x = a.model().predict(input.request, input.history);
+  const oracle::Answer y = b.model().predict(input.request, input.history);
+  if (x.result.bits == y.result.bits || a.leaves_open(x.open_case) || b.leaves_open(y.open_case))
+    return false;
+  return !detail::is_nan(a.model().conversion().to, x.result.bits) ||
+         !detail::is_nan(b.model().conversion().to, y.result.bits);
+}
+
+}  // namespace
+
+const Contrast::Pool& Contrast::pool_for(const Conversion& conversion) {
+  for (const Pool& pool : pools_) {
+    if (pool.from == conversion.from && pool.to == conversion.to) return pool;
+  }
+  // For text: more precise than a double, with an exponent range that keeps the digits few.
+  constexpr Format spelled = detail::ieee_format(9, 54);
+  const bool is_text = conversion.from == decimal;
+  const Format from = is_text ? spelled : conversion.from;
+  std::vector<std::uint64_t> inputs =
+      edge_inputs({from, conversion.to}, {.boundaries = 128, .sticky_boundaries = 8, .noise = 512});
+  // Plain inputs come first: those with short mantissas, and of those the ones nearest to 1.
+  const auto plainness = [&](std::uint64_t bits) {
+    const std::uint64_t code = detail::code_of(from, bits);
+    const auto field = static_cast<int>(from.exponent_bits == 0 ? 0 : code >> from.mantissa_bits);
+    return std::tuple(std::abs(field - from.bias) / 32,
+                      std::popcount(code & detail::ones(from.mantissa_bits)),
+                      std::abs(field - from.bias), bits);
+  };
+  std::ranges::sort(inputs, {}, plainness);
+  std::vector<std::string> texts;
+  for (std::size_t i = 0; is_text && i < inputs.size(); ++i)
+    texts.push_back(exact_text(spelled, inputs[i]));
+  pools_.push_back({conversion.from, conversion.to, std::move(inputs), std::move(texts)});
+  return pools_.back();
+}
+
+std::optional<Separator> Contrast::separate(const Hypothesis& a, const Hypothesis& b) {
+  const Predictor first(a);
+  const Predictor second(b);
+  std::vector<const Pool*> pools = {&pool_for(a.conversion())};
+  if (!b.has_formats_of(a.conversion())) pools.push_back(&pool_for(b.conversion()));
+  for (const bool after_subnormal : {false, true}) {
+    if (after_subnormal && !a.depends_on_order() && !b.depends_on_order()) break;
+    for (const Pool* pool : pools) {
+      for (std::size_t i = 0; i < pool->inputs.size(); ++i) {
+        const Separator input{
+            pool->texts.empty() ? Request{pool->inputs[i]} : Request{pool->texts[i]},
+            {after_subnormal}};
+        if (disagree(first, second, input)) return input;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace halfulp::diagnosis

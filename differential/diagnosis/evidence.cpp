@@ -1,0 +1,213 @@
+#include "diagnosis/evidence.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "diagnosis/key_values.hpp"
+#include "diagnosis/kinds.hpp"
+#include "halfulp/detail/layout.hpp"
+#include "judging/comparison.hpp"
+#include "judging/failure.hpp"
+#include "observations/values.hpp"
+
+namespace halfulp::diagnosis {
+namespace {
+
+Shown show_code(const Format& format, std::uint64_t bits) {
+  const bool is_code = (bits & ~detail::used_bits(format)) == 0;
+  return {show_bits(format, bits), is_code ? show_value(format, bits) : "no code"};
+}
+
+Shown show_text(std::string_view text) {
+  constexpr std::size_t longest = 200;
+  return {"", std::string(text.substr(0, longest)).append(text.size() > longest ? "..." : "")};
+}
+
+Shown show_input(const Format& from, const Request& request) {
+  const auto* bits = std::get_if<std::uint64_t>(&request.input);
+  return bits != nullptr ? Shown{show_bits(from, *bits), show_value(from, *bits)}
+                         : show_text(std::get<std::string_view>(request.input));
+}
+
+Shown show_output(const Format& to, const Observation& observation) {
+  const auto* bits = std::get_if<std::uint64_t>(&observation.output);
+  return bits != nullptr ? show_code(to, *bits)
+                         : show_text(std::get<const Printed*>(observation.output)->text);
+}
+
+Shown show_prediction(const Model& model, const Request& request, const History& history) {
+  return show_code(model.conversion().to, model.predict(request, history).result.bits);
+}
+
+class Gatherer {
+ public:
+  Gatherer(const Sample& sample, Fitter& fitter, const Fit& fit)
+      : sample_(sample),
+        fitter_(fitter),
+        fit_(fit),
+        best_(fit.candidates.empty() ? fitter.space().declared() : fit.candidates[0].hypothesis) {}
+
+  Diagnosis gather() {
+    diagnosis_.declared = sample_.setting();
+    count_rows();
+    for (const Fit::Candidate& candidate : fit_.candidates)
+      diagnosis_.models.push_back(describe(candidate));
+    if (!missed_.empty() || fit_.candidates.front().hypothesis.depends_on_order()) find_conflict();
+    if (has_target()) group_remainder();
+    return std::move(diagnosis_);
+  }
+
+ private:
+  [[nodiscard]] bool has_target() const {
+    return sample_.has_declared_target() || !fit_.candidates.empty();
+  }
+
+  [[nodiscard]] const Conversion& conversion() const { return best_.model().conversion(); }
+
+  [[nodiscard]] std::string location(const Row& row) const {
+    return sample_.file().empty() ? "" : location_of(sample_.file(), row.observation.place);
+  }
+
+  [[nodiscard]] const Row* smaller(const Row* known, const Row* next) const {
+    return known == nullptr ||
+                   is_smaller_input(conversion().from, next->request(), known->request())
+               ? next
+               : known;
+  }
+
+  [[nodiscard]] Witness witness(const Row& row, const Model& expecting) const {
+    Witness shown{location(row), show_input(conversion().from, row.request()),
+                  show_output(conversion().to, row.observation),
+                  show_prediction(expecting, row.request(), row.history)};
+    const Flags flags = expecting.predict(row.request(), row.history).result.flags;
+    if (row.observation.flags.value_or(flags) != flags) {
+      shown.observed.flags = show_flags(row.observation.flags.value_or(flags));
+      shown.expected.flags = show_flags(flags);
+    }
+    return shown;
+  }
+
+  void count_rows() {
+    for (const Row* row : sample_.rows()) {
+      const Agreement agreement = has_target() ? best_.compare(*row) : Agreement::none;
+      (agreement == Agreement::none ? missed_ : explained_).push_back(row);
+      if (agreement != Agreement::none && row->observation.is_repeat) continue;
+      ++diagnosis_.of;
+      if (agreement == Agreement::none) continue;
+      ++diagnosis_.explained;
+      if (agreement == Agreement::unspecified) ++diagnosis_.unspecified;
+      if (agreement == Agreement::exact && !fitter_.has_used(row)) ++diagnosis_.confirmed;
+    }
+  }
+
+  /// The best witness is one that shows this cause and no other.
+  void add_witness(Cause& cause, const Hypothesis& without) {
+    const Predictor lacking(without);
+    const Predictor declared(fitter_.space().declared());
+    const Row* smallest = nullptr;
+    const Row* smallest_alone = nullptr;
+    for (const Row* row : lacking.misses(explained_)) {
+      if (!row->observation.is_repeat) ++cause.count;
+      smallest = smaller(smallest, row);
+      if (smaller(smallest_alone, row) == row &&
+          lacking.model().predict(row->request(), row->history).result.bits ==
+              declared.model().predict(row->request()).result.bits)
+        smallest_alone = row;
+    }
+    if (smallest_alone != nullptr && sample_.has_declared_target()) smallest = smallest_alone;
+    if (smallest != nullptr) cause.witness = witness(*smallest, lacking.model());
+  }
+
+  FittedModel describe(const Fit::Candidate& candidate) {
+    const Hypothesis& hypothesis = candidate.hypothesis;
+    FittedModel model{.keys = hypothesis.basis->keys,
+                      .depends_on_order = hypothesis.depends_on_order()};
+    for (const auto& [key, fault, without] : fitter_.space().departures(hypothesis)) {
+      Cause cause{key, fault};
+      if (fault != nullptr) {
+        cause.name = fault->id();
+        cause.rule = fault->rule;
+      } else {
+        cause.name = fmt::format("{}={}", key, model.keys.has(key) ? model.keys.get(key) : "none");
+        cause.rule = describe_key(model.keys, key);
+      }
+      if (diagnosis_.models.empty()) add_witness(cause, without);
+      model.causes.push_back(std::move(cause));
+    }
+    if (candidate.separator) {
+      const auto& [request, history] = *candidate.separator;
+      model.separation = {show_input(conversion().from, request), history.has_seen_subnormal,
+                          show_prediction(best_.model(), request, history),
+                          show_prediction(Predictor(hypothesis).model(), request, history)};
+    }
+    return model;
+  }
+
+  /// Where R differs from row to row, one input may rightly give two outputs.
+  void find_conflict() {
+    const Format& to = conversion().to;
+    std::unordered_map<std::uint64_t, const Row*> first_rows;
+    const Row* found = nullptr;
+    for (const Row* row : sample_.rows()) {
+      const auto* input = std::get_if<std::uint64_t>(&row->observation.input);
+      const auto* output = std::get_if<std::uint64_t>(&row->observation.output);
+      if (input == nullptr || output == nullptr || sample_.conversion().random.seeded) continue;
+      const Row& first = *first_rows.try_emplace(*input, row).first->second;
+      if (first.observation.random == row->observation.random &&
+          !shows_value(first.observation, to, *output) && smaller(found, row) == row) {
+        found = row;
+        diagnosis_.conflict = {show_input(conversion().from, row->request()),
+                               show_output(to, first.observation), show_code(to, *output),
+                               location(first), location(*row)};
+      }
+    }
+  }
+
+  void group_remainder() {
+    std::map<std::pair<Region, Slip>, std::pair<std::uint64_t, const Row*>> groups;
+    constexpr std::size_t enough_rows = 32;
+    diagnosis_.looks_stochastic = missed_.size() >= enough_rows;
+    for (const Row* row : missed_) {
+      const Position position = position_of(conversion(), *row);
+      const Slip slip = slip_of(best_.model(), *row);
+      auto& [count, smallest] = groups[{position.region, slip}];
+      ++count;
+      smallest = smaller(smallest, row);
+      if (diagnosis_.looks_stochastic && !is_a_neighbour(*row)) diagnosis_.looks_stochastic = false;
+    }
+    for (const auto& [kind, group] : groups) {
+      diagnosis_.remainder.push_back({describe_kind(kind.first, kind.second), group.first,
+                                      witness(*group.second, best_.model())});
+    }
+    std::ranges::stable_sort(diagnosis_.remainder, std::greater{}, &RemainderGroup::count);
+  }
+
+  [[nodiscard]] bool is_a_neighbour(const Row& row) const {
+    return !row.observation.flags &&
+           std::ranges::any_of(std::array{Rounding::rtz, Rounding::raz}, [&](Rounding round) {
+             Conversion directed = conversion();
+             directed.round = round;
+             return shows_value(row.observation, directed.to,
+                                ask_oracle(directed, row.request()).result.bits);
+           });
+  }
+
+  const Sample& sample_;
+  Fitter& fitter_;
+  const Fit& fit_;
+  Predictor best_;
+  Rows explained_;
+  Rows missed_;
+  Diagnosis diagnosis_;
+};
+
+}  // namespace
+
+Diagnosis gather_evidence(const Sample& sample, Fitter& fitter, const Fit& fit) {
+  return Gatherer(sample, fitter, fit).gather();
+}
+
+}  // namespace halfulp::diagnosis

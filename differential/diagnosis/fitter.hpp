@@ -1,0 +1,54 @@
+#pragma once
+
+// Finds the models of a sample. They are chosen on a few of its rows, and tried on all the others;
+// rows that refute a choice join those few.
+
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "diagnosis/contrast.hpp"
+#include "diagnosis/search.hpp"
+
+namespace halfulp::diagnosis {
+
+struct Fit {
+  struct Candidate {
+    Hypothesis hypothesis;
+    std::optional<Separator> separator = {};  ///< From the first candidate.
+  };
+
+  /// All that explain every row, simplest first. Failing that, one that explains most, or none.
+  std::vector<Candidate> candidates;
+  bool is_complete = false;
+};
+
+class Fitter {
+ public:
+  explicit Fitter(const Sample& sample) : sample_(sample), space_(sample) {}
+
+  /// May be called again once the sample has grown. The result lasts as long as the fitter.
+  Fit fit();
+
+  [[nodiscard]] Space& space() { return space_; }
+
+  /// Whether the search looked at `row`.
+  [[nodiscard]] bool has_used(const Row* row) const { return used_.contains(row); }
+
+ private:
+  void use(const Model& model, const Rows& rows, std::size_t most);
+  Scored refine(const Hypothesis& start, bool must_be_complete);
+  std::vector<Scored> try_formats();
+  std::vector<Hypothesis> with_rivals(std::vector<Hypothesis> fitting);
+  std::vector<Fit::Candidate> worth_listing(const std::vector<Hypothesis>& hypotheses,
+                                            const std::vector<Hypothesis>& confirmed);
+  std::optional<Hypothesis> credible_part(Scored closest);
+
+  const Sample& sample_;
+  Space space_;
+  Contrast contrast_;
+  Rows working_;
+  std::set<const Row*> used_;
+};
+
+}  // namespace halfulp::diagnosis

@@ -1,0 +1,128 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "command.hpp"
+#include "converter_options.hpp"
+#include "diagnosis/capture.hpp"
+#include "diagnosis/live.hpp"
+#include "diagnosis/writers.hpp"
+#include "format/strings.hpp"
+#include "halfulp/catalogue.hpp"
+#include "halfulp/names.hpp"
+#include "observations/printed.hpp"
+#include "report_options.hpp"
+#include "reports/writers.hpp"
+
+namespace halfulp::verify {
+namespace {
+
+class DiagnoseCommand : public Command {
+ public:
+  void declare(Options& options) override {
+    options.text("file", path_, "FILE", "A capture, or - ; without one, a converter is asked");
+    options.flag("--json", json_, "Print the diagnosis as JSON");
+    options.text("--save-profile", profile_path_, "FILE",
+                 "Write a profile under which what is explained is known");
+    options.number("--output-bits", output_bits_, "N",
+                   "The width of a converter's results, in place of --to");
+    options.text("--inputs", reading_.inputs_path, "FILE", "The inputs of an h5dump DDL file");
+    options.text("--printf", printf_format_, "FORMAT", "What h5dump -m printed with, such as %.3g");
+    converter_.declare(options);
+    options.conversion_keys(reading_.overrides);
+    options.footer(
+        R"(Exit status: 0 every value is explained, with or without faults; 1 some are not.
+
+Examples:
+  verify diagnose capture.csv --save-profile mine.json
+  verify diagnose --from f32 --to f16 --include my_half.h --expr 'to_half(x)'
+  verify diagnose --from f32 --output-bits 8 --lib ./libmine.so --symbol narrow)");
+  }
+
+  Status run() override {
+    const diagnosis::Findings findings = path_ ? of_capture(*path_) : of_converter();
+    for (const Remark& error : findings.errors)
+      fmt::print(stderr, "{}\n", printable(error.location + ": error: " + error.text));
+    fmt::print("{}", json_ ? findings_json(findings) : findings_text(findings));
+    return std::max(findings.status(), save_profile(findings));
+  }
+
+ private:
+  diagnosis::Findings of_capture(const std::string& path) {
+    if (!converter_.spec().flags().empty())
+      throw std::invalid_argument("give either a capture or a converter, not both");
+    if (output_bits_)
+      throw std::invalid_argument(
+          "--output-bits is for a converter; a capture shows its own width");
+    if (printf_format_) reading_.precision = parse_printf(*printf_format_);
+    return diagnosis::diagnose_capture(path, reading_);
+  }
+
+  /// A foreign converter needs only the size of its results, so an integer stands in for them.
+  [[nodiscard]] Conversion conversion_to_prepare(const ConverterSpec& spec) const {
+    Keys keys = reading_.overrides;
+    if (!keys.has("from"))
+      throw std::invalid_argument("name a capture, or a converter with its --from and --to");
+    if (output_bits_ && (*output_bits_ == 0 || *output_bits_ > 64))
+      throw std::invalid_argument("--output-bits must be from 1 to 64");
+    const std::size_t size =
+        detail::unsigned_integer(static_cast<int>(output_bits_.value_or(0))).element_size();
+    if (!keys.has("to") && spec.is_foreign()) {
+      if (!output_bits_)
+        throw std::invalid_argument("give --to, or --output-bits if the format is unknown");
+      keys.set("to", fmt::format("u{}", 8 * size));
+    }
+    const Conversion conversion = keys.resolve();
+    if (output_bits_ && conversion.to.element_size() != size) {
+      throw std::invalid_argument(
+          fmt::format("--output-bits {} does not go with --to {}", *output_bits_, keys.get("to")));
+    }
+    if (conversion.from == decimal)
+      throw std::invalid_argument("a converter from decimal can be diagnosed only from a capture");
+    return conversion;
+  }
+
+  [[nodiscard]] diagnosis::Findings of_converter() const {
+    if (reading_.inputs_path || printf_format_)
+      throw std::invalid_argument("--inputs and --printf apply only to a DDL file");
+    const ConverterSpec spec = converter_.spec();
+    const auto converter = prepare_converter(spec, conversion_to_prepare(spec))();
+    return {.subject = spec.is_foreign() ? std::string(trim(spec.flags())) : "halfulp",
+            .conversions = {diagnosis::diagnose_converter(reading_.overrides, *converter)}};
+  }
+
+  [[nodiscard]] Status save_profile(const diagnosis::Findings& findings) const {
+    if (!profile_path_) return Status::passed;
+    const auto remark = [&](const std::string& words) {
+      fmt::print(stderr, "{}\n", printable(*profile_path_ + ": " + words));
+    };
+    try {
+      if (!findings.errors.empty()) throw std::invalid_argument("the capture has errors");
+      const Status status = try_to_write(*profile_path_, profile_json(findings));
+      if (status == Status::passed) {
+        remark(findings.status() == Status::passed
+                   ? "written; pass it with --profile"
+                   : "written, but what is unexplained will still be a mismatch");
+      }
+      return status;
+    } catch (const std::invalid_argument& error) {
+      remark(std::string("not written: ") + error.what());
+      return Status::failed;
+    }
+  }
+
+  std::optional<std::string> path_;
+  std::optional<std::string> profile_path_;
+  std::optional<std::string> printf_format_;
+  std::optional<std::uint64_t> output_bits_;
+  bool json_ = false;
+  ReadOptions reading_;
+  ConverterOptions converter_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> diagnose_command() { return std::make_unique<DiagnoseCommand>(); }
+
+}  // namespace halfulp::verify
