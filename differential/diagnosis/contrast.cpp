@@ -14,7 +14,8 @@ namespace {
 bool disagree(const Predictor& a, const Predictor& b, const Separator& input) {
   const oracle::Answer x = a.model().predict(input.request, input.history);
   const oracle::Answer y = b.model().predict(input.request, input.history);
-  if (x.result.bits == y.result.bits || a.leaves_open(x.open_case) || b.leaves_open(y.open_case))
+  if (x.result.bits == y.result.bits || a.leaves_open(input.request, x) ||
+      b.leaves_open(input.request, y))
     return false;
   return !detail::is_nan(a.model().conversion().to, x.result.bits) ||
          !detail::is_nan(b.model().conversion().to, y.result.bits);
@@ -32,6 +33,12 @@ const Contrast::Pool& Contrast::pool_for(const Conversion& conversion) {
   const Format from = is_text ? spelled : conversion.from;
   std::vector<std::uint64_t> inputs =
       edge_inputs({from, conversion.to}, {.boundaries = 128, .sticky_boundaries = 8, .noise = 512});
+  // A run of low ones shows whether an intermediate step rounds or cuts.
+  for (std::size_t i = 0, count = inputs.size(); i < count; ++i) {
+    const int zeros = std::countr_zero(inputs[i]) - from.padding_bits;
+    if (zeros > 1 && zeros < from.mantissa_bits - conversion.to.mantissa_bits - 1)
+      inputs.push_back(inputs[i] - (std::uint64_t{1} << from.padding_bits));
+  }
   // Plain inputs come first: those with short mantissas, and of those the ones nearest to 1.
   const auto plainness = [&](std::uint64_t bits) {
     const std::uint64_t code = detail::code_of(from, bits);

@@ -90,6 +90,14 @@ std::vector<Hypothesis> Fitter::with_rivals(std::vector<Hypothesis> fitting) {
   return fitting;
 }
 
+/// With enough changes, any format can be made to act like another.
+bool Fitter::is_far_fetched(const Hypothesis& other, const Hypothesis& simplest) const {
+  const int extra_cost = space_.cost(other) - space_.cost(simplest);
+  const bool has_usual_formats =
+      other.has_formats_of(simplest.conversion()) || other.has_formats_of(sample_.conversion());
+  return !has_usual_formats && extra_cost > 8;
+}
+
 std::vector<Fit::Candidate> Fitter::worth_listing(const std::vector<Hypothesis>& hypotheses,
                                                   const std::vector<Hypothesis>& confirmed) {
   constexpr std::size_t most_listed = 24;
@@ -108,6 +116,7 @@ std::vector<Fit::Candidate> Fitter::worth_listing(const std::vector<Hypothesis>&
              !contrast_.separate(other, next);
     };
     if (listed.size() == most_listed) break;
+    if (!listed.empty() && is_far_fetched(next, listed.front().hypothesis)) continue;
     if (std::ranges::count_if(listed, is_other_form) >= 2) continue;
     if (std::ranges::find(confirmed, next) == confirmed.end() &&
         !Predictor(next).misses(sample_.rows(), 0).empty())
@@ -130,7 +139,7 @@ std::optional<Hypothesis> Fitter::credible_part(Scored closest) {
   }
   const Predictor predictor(closest.hypothesis);
   const auto is_evidence = [&](const Row* row) {
-    return !predictor.leaves_open(predictor.model().predict(row->request()).open_case) &&
+    return !predictor.leaves_open(row->request(), predictor.model().predict(row->request())) &&
            predictor.explains(*row);
   };
   const auto hits = static_cast<std::size_t>(std::ranges::count_if(rows, is_evidence));
@@ -142,7 +151,8 @@ Fit Fitter::fit() {
   std::ranges::stable_sort(results, {}, &Scored::rank);
   std::vector<Hypothesis> fitting;
   for (const Scored& result : results) {
-    if (is_complete(result)) fitting.push_back(result.hypothesis);
+    if (is_complete(result) && !is_far_fetched(result.hypothesis, results.front().hypothesis))
+      fitting.push_back(result.hypothesis);
   }
   if (fitting.empty()) {
     for (const Scored& result : results) {

@@ -42,6 +42,7 @@ class Fitter {
   std::vector<Hypothesis> with_rivals(std::vector<Hypothesis> fitting);
   std::vector<Fit::Candidate> worth_listing(const std::vector<Hypothesis>& hypotheses,
                                             const std::vector<Hypothesis>& confirmed);
+  [[nodiscard]] bool is_far_fetched(const Hypothesis& other, const Hypothesis& simplest) const;
   std::optional<Hypothesis> credible_part(Scored closest);
 
   const Sample& sample_;

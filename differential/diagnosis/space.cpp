@@ -20,21 +20,26 @@ bool Hypothesis::depends_on_order() const {
   return std::ranges::any_of(faults, &Fault::depends_on_order);
 }
 
-bool Predictor::leaves_open(oracle::OpenCase open_case) const {
-  if (open_case == oracle::OpenCase::negative) return basis_.leaves_negative_open;
-  return open_case != oracle::OpenCase::none && basis_.leaves_open;
+bool Predictor::leaves_open(const Request& request, const oracle::Answer& answer) const {
+  const oracle::OpenCase open_case = answer.open_case;
+  if (open_case == oracle::OpenCase::none || !basis_.leaves_open) return false;
+  if (open_case == oracle::OpenCase::negative && !basis_.leaves_negative_open) return false;
+  // A fault must not explain an output by turning its input into an unspecified case.
+  return ask_oracle(basis_.conversion, request).open_case != oracle::OpenCase::none;
 }
 
 Agreement Predictor::compare(const Row& row) const {
   const Observation& observation = row.observation;
-  const auto [result, open_case] = model_.predict(row.request(), row.history);
+  const oracle::Answer answer = model_.predict(row.request(), row.history);
+  const Result& result = answer.result;
   if (observation.flags.value_or(result.flags) != result.flags ||
       !observation.contradiction.empty())
     return Agreement::none;
   const Format& to = model_.conversion().to;
   if (shows_value(observation, to, result.bits)) return Agreement::exact;
-  return leaves_open(open_case) && shows_a_code(observation, to) ? Agreement::unspecified
-                                                                 : Agreement::none;
+  return leaves_open(row.request(), answer) && shows_a_code(observation, to)
+             ? Agreement::unspecified
+             : Agreement::none;
 }
 
 Rows Predictor::misses(const Rows& rows, std::size_t most) const {

@@ -55,7 +55,10 @@ class Predictor {
       : basis_(*hypothesis.basis), model_(hypothesis.conversion(), hypothesis.faults) {}
 
   [[nodiscard]] const Model& model() const { return model_; }
-  [[nodiscard]] bool leaves_open(oracle::OpenCase open_case) const;
+
+  /// Whether any output would do for `request`, to which the model gave `answer`.
+  [[nodiscard]] bool leaves_open(const Request& request, const oracle::Answer& answer) const;
+
   [[nodiscard]] Agreement compare(const Row& row) const;
   [[nodiscard]] bool explains(const Row& row) const { return compare(row) != Agreement::none; }
 

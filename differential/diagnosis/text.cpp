@@ -58,10 +58,9 @@ class Page {
 
 void write_first_model(Page& page, const Diagnosis& diagnosis) {
   const FittedModel& model = diagnosis.models.front();
-  page.line(1, fmt::format("{}{} explains {} of {}",
-                           diagnosis.is_complete() ? "" : "No model fits. The closest, ",
-                           spell(model) + (diagnosis.is_complete() ? "" : ","), diagnosis.explained,
-                           diagnosis.of));
+  page.line(1, fmt::format("{} explains {} of {}: {}",
+                           diagnosis.is_complete() ? "This model" : "No model fits. The closest",
+                           diagnosis.explained, diagnosis.of, spell(model)));
   for (const Cause& cause : model.causes) {
     page.line(2, fmt::format("{}, {}: {}", cause.name, values(cause.count), cause.rule));
     if (cause.witness) page.line(3, spell(*cause.witness));
