@@ -8,7 +8,6 @@ add_library(halfulp_props STATIC
   generators/choices.cpp
   generators/inputs.cpp
   laws/agreement.cpp
-  laws/field_faults.cpp
   laws/property.cpp)
 target_include_directories(halfulp_props PUBLIC .)
 target_link_libraries(halfulp_props PUBLIC halfulp_differential PRIVATE rapidcheck hwy::hwy)
@@ -25,6 +24,6 @@ halfulp_add_tests(props
     tests/laws_test.cpp
     tests/references_test.cpp
     tests/strength_test.cpp
-  LIBRARIES halfulp_props "${MPFR_LIBRARY}")
+  LIBRARIES halfulp_diagnosis halfulp_props "${MPFR_LIBRARY}")
 target_include_directories(props_tests SYSTEM PRIVATE "${MPFR_INCLUDE_DIR}")
 set_source_files_properties(tests/fast_math_caller.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffast-math")

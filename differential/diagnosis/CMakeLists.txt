@@ -16,3 +16,7 @@ add_library(halfulp_diagnosis STATIC
   space.cpp
   text.cpp)
 target_link_libraries(halfulp_diagnosis PUBLIC halfulp_differential PRIVATE nlohmann_json::nlohmann_json)
+
+if(HALFULP_BUILD_TESTS)
+  halfulp_add_tests(diagnosis SOURCES tests/faults_test.cpp tests/live_test.cpp LIBRARIES halfulp_diagnosis)
+endif()
