@@ -89,6 +89,8 @@ halfulp_embed_text(halfulp_differential reports/html/style.css)
 
 add_subdirectory(check)
 
+add_subdirectory(diagnosis)
+
 if(HALFULP_BUILD_TESTS)
   halfulp_add_tests(differential
     SOURCES
