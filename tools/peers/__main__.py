@@ -6,6 +6,7 @@ import sys
 from . import manifest
 from .captures import save_capture
 from .check import check_peer
+from .conformance import write_table
 from .errors import PeersError
 from .manifest import Manifest, Peer
 from .tally import Tally, for_each_peer
@@ -66,8 +67,6 @@ def _run_task(arguments: argparse.Namespace, peers: list[Peer]) -> Tally:
         return check_peer(workspace, peer, exhaustive=arguments.exhaustive)
 
     if arguments.task == "table":
-        from .conformance import write_table
-
         page = root / "docs/conformance.md"
         return write_table(workspace, peers, page, exhaustive=arguments.exhaustive)
     if arguments.task == "capture":

@@ -8,8 +8,8 @@ from .subjects import Report, Subject, run_verify, subjects_of
 from .workspace import Workspace
 
 
-def dependences(report: Report) -> list[str]:
-    return [probe["probe"] for probe in report.get("probes", []) if probe["result"] == "dependent"]
+def dependences(report: Report) -> list[Report]:
+    return [probe for probe in report.get("probes", []) if probe["result"] == "dependent"]
 
 
 def _describe(report: Report) -> str:
@@ -17,7 +17,7 @@ def _describe(report: Report) -> str:
     parts = [f"{summary['checked']:,} checked"]
     parts += [f"{known['count']:,} {known['id']}" for known in report["deviations"]]
     parts += [f"{summary[key]:,} {key}" for key in ("unspecified", "mismatch") if summary[key]]
-    parts += [f"depends on {probe}" for probe in dependences(report)]
+    parts += [f"depends on {probe['probe']}" for probe in dependences(report)]
     parts += [f"{entry['id']} is stale" for entry in report["stale"]]
     return ", ".join(parts)
 
@@ -29,7 +29,7 @@ def _print_line(peer: Peer, what: object, verdict: str, details: str) -> None:
 def _check_subject(subject: Subject, *, exhaustive: bool) -> bool:
     arguments = subject.sweep_arguments(exhaustive=exhaustive)
     report = subject.run(arguments)
-    has_passed = report["result"] == "pass"
+    has_passed: bool = report["result"] == "pass"
     unmodelled = subject.conversion.unmodelled
     is_as_expected = has_passed != bool(unmodelled)
     details = _describe(report)
@@ -48,7 +48,7 @@ def _check_capture(workspace: Workspace, peer: Peer) -> bool:
     """Replays a fresh capture, and compares it with the corpus's from the same version."""
     path, text = take_capture(workspace, peer)
     report = run_verify(workspace, peer, ["replay", "-"], text)
-    has_passed = report["result"] == "pass"
+    has_passed: bool = report["result"] == "pass"
     _print_line(peer, "a fresh capture", "pass" if has_passed else "FAIL", _describe(report))
     name = f"corpus/{path.relative_to(workspace.corpus)}"
     if not path.exists():

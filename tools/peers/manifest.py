@@ -18,6 +18,7 @@ class Conversion:
     function: str = ""
     symbol: str = ""
     python: str = ""
+    filter: str = ""
     exhaustive: bool = False
     unmodelled: str = ""
 
@@ -70,7 +71,7 @@ def _expand(group: dict[str, Any], spellings: dict[str, str]) -> list[Conversion
         spelt = [spellings.get(value, value) for value in values]
         words = dict(zip(("from", "to", "round", "overflow"), spelt, strict=True))
         routes = {key: template.format_map(words) for key, template in templates.items()}
-        conversions.append(Conversion(*values, **routes, **rest))
+        conversions.append(Conversion(*values, **(rest | routes)))
     return conversions
 
 

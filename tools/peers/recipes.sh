@@ -6,6 +6,9 @@ adapter() {
   $CXX -std=c++17 -O2 -shared -fPIC -o adapter.so "$TOOLS/peers/adapters/$1" "${@:2}"
 }
 
+# with_hdf5 COMMAND...
+with_hdf5() { "$@" -isystem "$PREFIX/include" -L"$PREFIX/lib" -Wl,-rpath,"$PREFIX/lib" -lhdf5; }
+
 hip_headers() { echo "$PREFIX"/lib/python3.??/site-packages/triton/backends/amd/include; }
 
 # Compiles HIP with plain clang, which needs nothing of ROCm but its headers.

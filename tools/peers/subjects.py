@@ -1,6 +1,5 @@
 """Turns a peer into the things that verify is run on."""
 
-import ctypes
 import json
 import shlex
 import subprocess
@@ -13,6 +12,14 @@ from .manifest import Conversion, Peer
 from .workspace import Workspace, require_cpu
 
 Report = dict[str, Any]
+
+_READ_ADAPTER_VERSIONS = """
+import ctypes, sys
+for symbol in ("peer_version", "peer_compiler"):
+    function = ctypes.CDLL(sys.argv[1])[symbol]
+    function.restype = ctypes.c_char_p
+    print(function().decode())
+"""
 
 
 def run_verify(
@@ -87,34 +94,27 @@ def _capture_subject(workspace: Workspace, peer: Peer, line: str) -> Subject:
     flags = dict(pairs)
     provenance = dict(value.split("=", 1) for flag, value in pairs if flag == "--provenance")
     conversion = Conversion(
-        flags["--from"], flags["--to"], flags["--round"], flags["--overflow"], provenance["function"]
+        flags["--from"],
+        flags["--to"],
+        flags["--round"],
+        flags["--overflow"],
+        provenance["function"],
     )
     return Subject(workspace, peer, conversion, ["--cmd", flags["--cmd"]], provenance)
 
 
-def _module_version(workspace: Workspace, peer: Peer) -> str:
+def _ask_versions(workspace: Workspace, peer: Peer, adapter: str) -> dict[str, str]:
+    """Asks in a new process, since a peer's libraries may clash with those loaded in this one."""
     environment = workspace.environment(peer)
-    program = f"import {peer.module}; print({peer.module}.__version__)"
-    result = subprocess.run(
-        [environment.get("PYTHON", sys.executable), "-c", program],
-        env=environment,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
+    if peer.module:
+        program = f"import {peer.module}; print({peer.module}.__version__)"
+        command = [environment.get("PYTHON", sys.executable), "-c", program]
+    else:
+        command = [sys.executable, "-I", "-S", "-c", _READ_ADAPTER_VERSIONS, adapter]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     if result.returncode != 0:
-        raise PeersError(f"cannot import {peer.module}:\n{result.stderr.rstrip()}")
-    return result.stdout.strip()
-
-
-def _adapter_text(adapter: str, symbol: str) -> str:
-    try:
-        function = ctypes.CDLL(adapter)[symbol]
-    except (OSError, AttributeError) as error:
-        raise PeersError(str(error)) from error
-    function.restype = ctypes.c_char_p
-    text: bytes = function()
-    return text.decode()
+        raise PeersError(f"cannot load it:\n{result.stderr.rstrip()}")
+    return dict(zip(("version", "compiler"), result.stdout.splitlines(), strict=False))
 
 
 def subjects_of(workspace: Workspace, peer: Peer) -> list[Subject]:
@@ -127,15 +127,13 @@ def subjects_of(workspace: Workspace, peer: Peer) -> list[Subject]:
 
     adapter = str(workspace.products(peer) / "adapter.so")
     provenance = {"producer": peer.producer, "origin": "host"}
-    if peer.module:
-        provenance["version"] = _module_version(workspace, peer)
-    else:
-        provenance["version"] = _adapter_text(adapter, "peer_version")
-        provenance["compiler"] = _adapter_text(adapter, "peer_compiler")
+    provenance |= _ask_versions(workspace, peer, adapter)
 
     def route(conversion: Conversion) -> list[str]:
         if peer.module:
             return ["--import", peer.module, "--python", conversion.python]
+        if conversion.filter:
+            return ["--cmd", shlex.quote(str(workspace.products(peer) / conversion.filter))]
         return ["--lib", adapter, "--symbol", conversion.symbol]
 
     return [

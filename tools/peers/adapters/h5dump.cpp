@@ -1,15 +1,17 @@
-// What h5dump prints for a bf16 dataset, read back as f32. HALFULP_H5DUMP is the program's path.
+// A filter from bf16 to what h5dump prints for it, read back as f32. HALFULP_H5DUMP is h5dump's
+// path.
 
 #include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
+#include <iterator>
 #include <stdexcept>
 
 #include "../../capture/common/shell_word.hpp"
 #include "../../capture/libhdf5/hdf5.hpp"
-#include "adapter.hpp"
 
 namespace {
 
@@ -42,14 +44,14 @@ void write_bf16(const std::string& path, const void* codes, std::size_t count) {
   write_dataset(create_file(path), "codes", type.id(), type.id(), codes, count);
 }
 
-}  // namespace
-
-HALFULP_BATCH(bf16_printed) {
+void print_and_read_back(const std::string& codes) {
+  if (codes.size() % 2 != 0) throw std::runtime_error("standard input ends inside an element");
+  const std::size_t count = codes.size() / 2;
   if (count == 0) return;
   const ScratchFolder folder;
   const std::string data = folder.file("codes.h5");
   const std::string text = folder.file("values.txt");
-  write_bf16(data, in, count);
+  write_bf16(data, codes.data(), count);
   // %a loses nothing; -y leaves the indices out.
   const std::string command = "LC_ALL=C " + shell_word(HALFULP_H5DUMP) + " -m %a -y -o " +
                               shell_word(text) + ' ' + shell_word(data) + " >/dev/null";
@@ -62,6 +64,18 @@ HALFULP_BATCH(bf16_printed) {
     char* end = nullptr;
     const float value = std::strtof(word.c_str(), &end);
     if (end == word.c_str()) throw std::runtime_error("h5dump printed '" + word + "' for a number");
-    std::memcpy(static_cast<char*>(out) + i * sizeof value, &value, sizeof value);
+    std::cout.write(reinterpret_cast<const char*>(&value), sizeof value);
+  }
+}
+
+}  // namespace
+
+int main() {
+  try {
+    print_and_read_back({std::istreambuf_iterator<char>(std::cin), {}});
+    return std::cout.flush() ? 0 : 2;
+  } catch (const std::exception& error) {
+    std::cerr << "print_bf16: " << error.what() << '\n';
+    return 2;
   }
 }

@@ -1,0 +1,139 @@
+"""Writes the conformance page: what each peer does when no profile excuses it."""
+
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .check import dependences
+from .manifest import Peer
+from .subjects import Report, Subject, subjects_of
+from .tally import Tally, for_each_peer
+from .workspace import Workspace
+
+COLUMNS = ("From f32", "From f64", "To f32")
+
+INTRODUCTION = """\
+# Conformance
+
+How real converters compare with the exact result. `{command}` wrote this page: it
+sweeps each installed [peer](peers.md) with no profile, and has `verify diagnose` name the rule
+behind any difference. A conversion is `rne` and `nosat` unless its row says otherwise.
+{places}
+
+| A cell that says | Means |
+|---|---|
+| exact on all inputs | every bit pattern of the source gave the exact result |
+| exact on N sampled | so did the N inputs of `--cover edges`; the others were not tried |
+| † | but it has its own answer to an [unspecified case](semantics.md#zero-sign-and-nan) |
+| **a rule** | it follows this [rule](#rules); an input that shows it follows, as hex bits |
+| depends on | it gives [other results](#dependences) under other circumstances |
+"""
+
+
+@dataclass
+class Page:
+    """Sections by narrow format, then rows by library, then cells by column."""
+
+    sections: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
+    rules: dict[str, str] = field(default_factory=dict)
+    dependences: dict[tuple[str, str], str] = field(default_factory=dict)
+    devices: set[str] = field(default_factory=set)
+
+
+def _place_of(subject: Subject) -> tuple[str, str] | None:
+    """The section and the column, if the page has them for this conversion."""
+    source, target = subject.conversion.source, subject.conversion.target
+    if source in ("f32", "f64"):
+        return target, f"From {source}"
+    return (source, "To f32") if target == "f32" else None
+
+
+def _library_of(subject: Subject) -> str:
+    return f"{subject.peer.title} {subject.provenance['version']}".strip()
+
+
+def _witness_text(witness: Report) -> str:
+    given, observed, expected = (
+        witness[key].removeprefix("0x") for key in ("input", "observed", "expected")
+    )
+    return f"`{given}` gives `{observed}`, not `{expected}`"
+
+
+def _diagnosed_lines(subject: Subject, sweep: Report, page: Page) -> list[str]:
+    diagnosis = subject.run(["diagnose", *subject.arguments()])["diagnosis"]
+    models = diagnosis["models"]
+    if diagnosis["explained"] < diagnosis["of"] or not models or not models[0]["causes"]:
+        return [f"**unexplained**: {_witness_text(sweep['failures'][0])}"]
+    lines = []
+    for cause in models[0]["causes"]:
+        page.rules[cause["name"]] = cause["rule"]
+        if "witness" in cause:
+            lines.append(f"**{cause['name']}**: {_witness_text(cause['witness'])}")
+        else:
+            lines.append(f"**{cause['name']}**")
+    return lines
+
+
+def _cell(subject: Subject, page: Page, *, exhaustive: bool) -> str:
+    arguments = subject.sweep_arguments(exhaustive=exhaustive or subject.conversion.exhaustive)
+    sweep = subject.run([*arguments, "--profile", "none"])
+    summary = sweep["summary"]
+    if summary["mismatch"]:
+        lines = _diagnosed_lines(subject, sweep, page)
+    else:
+        is_whole = sweep["coverage"] == "exhaustive"
+        extent = "all inputs" if is_whole else f"{summary['checked']:,} sampled"
+        lines = [f"exact on {extent}{' †' if summary['unspecified'] else ''}"]
+    if dependences(sweep):
+        lines.append(f"depends on {', '.join(probe['probe'] for probe in dependences(sweep))}")
+    for probe in dependences(sweep):
+        witness = f"{subject.conversion}: {probe['witness']}"
+        page.dependences.setdefault((_library_of(subject), probe["probe"]), witness)
+    return "<br>".join(lines)
+
+
+def _table(heading: str, columns: list[str], rows: list[list[str]]) -> str:
+    lines = [
+        "| " + " | ".join(c.replace("|", "\\|") for c in row) + " |" for row in [columns, *rows]
+    ]
+    lines.insert(1, "|---" * len(columns) + "|")
+    return f"\n## {heading}\n\n" + "\n".join(lines) + "\n"
+
+
+def _text_of(page: Page, tally: Tally, *, exhaustive: bool) -> str:
+    places = "All of it ran on a CPU."
+    if page.devices:
+        places = f"GPU code ran on {' and '.join(sorted(page.devices))}."
+    command = "tools/dev peers --table" + (" --exhaustive" if exhaustive else "")
+    text = INTRODUCTION.format(command=command, places=places)
+    for name, rows in page.sections.items():
+        columns = [column for column in COLUMNS if any(column in row for row in rows.values())]
+        cells = [[library, *(row.get(c, "") for c in columns)] for library, row in rows.items()]
+        text += _table(name, ["Library", *columns], cells)
+    text += _table("Rules", ["Rule", "Means"], [list(rule) for rule in sorted(page.rules.items())])
+    found = [[*key, witness] for key, witness in page.dependences.items()]
+    text += _table("Dependences", ["Library", "On", "For example"], found)
+    if tally.skipped:
+        text += _table("Not run", ["Peer", "Because"], [[p.name, why] for p, why in tally.skipped])
+    return text
+
+
+def write_table(workspace: Workspace, peers: list[Peer], path: Path, *, exhaustive: bool) -> Tally:
+    """After an error the old page is kept, since the new one would silently lack rows."""
+    page = Page()
+
+    def add_peer(peer: Peer) -> bool:
+        for subject in subjects_of(workspace, peer):
+            if place := _place_of(subject):
+                print(f"tools/dev: {peer.name}: {subject.conversion}", file=sys.stderr)
+                row = ", ".join(filter(None, (_library_of(subject), subject.conversion.variant())))
+                cells = page.sections.setdefault(place[0], {}).setdefault(row, {})
+                cells[place[1]] = _cell(subject, page, exhaustive=exhaustive)
+            if subject.provenance["origin"] == "device":
+                page.devices.add(subject.provenance["device"])
+        return True
+
+    tally = for_each_peer([peer for peer in peers if peer.title], add_peer)
+    if tally.status() == 0:
+        path.write_text(_text_of(page, tally, exhaustive=exhaustive))
+    return tally
