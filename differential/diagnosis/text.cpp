@@ -95,10 +95,12 @@ void write_other_models(Page& page, const std::vector<FittedModel>& models) {
 
 void write_order(Page& page, const Diagnosis& diagnosis) {
   if (const auto& conflict = diagnosis.conflict) {
-    page.line(1, "Order matters, or some hidden state: one input gave two outputs.");
-    page.line(2, fmt::format("{} gives {}{} and {}{}", spell(conflict->input),
-                             spell(conflict->first), at(conflict->first_location),
-                             spell(conflict->second), at(conflict->second_location)));
+    page.line(1, "Order matters, or position or hidden state: one input gave two outputs.");
+    page.line(2, !diagnosis.order_witness.empty()
+                     ? diagnosis.order_witness
+                     : fmt::format("{} gives {}{} and {}{}", spell(conflict->input),
+                                   spell(conflict->first), at(conflict->first_location),
+                                   spell(conflict->second), at(conflict->second_location)));
   } else if (diagnosis.depends_on_order()) {
     page.line(1, "Order matters in this model: a result depends on the buffer's earlier elements.");
   }
