@@ -74,6 +74,7 @@ struct Diagnosis {
   std::vector<FittedModel> models;
   std::vector<RemainderGroup> remainder;
   std::optional<Conflict> conflict;
+  std::string order_witness;  ///< From a live converter: which earlier element matters.
   bool looks_stochastic = false;
 
   [[nodiscard]] bool is_complete() const { return explained == of; }

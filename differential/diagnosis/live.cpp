@@ -1,12 +1,14 @@
 #include "diagnosis/live.hpp"
 
 #include <algorithm>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "diagnosis/evidence.hpp"
 #include "halfulp/catalogue.hpp"
 #include "halfulp/detail/layout.hpp"
+#include "judging/comparison.hpp"
 #include "sweeps/edges.hpp"
+#include "sweeps/probes.hpp"
 
 namespace halfulp::diagnosis {
 namespace {
@@ -29,18 +31,20 @@ class Interview {
     const Conversion& declared = sample_.conversion();
     const Inputs first = edge_inputs(
         sample_.has_declared_target() ? declared : Conversion{declared.from, f16}, for_choosing);
-    const bool is_pure = ask_in_two_orders(first);
-    if (is_pure) ask_new(first);
+    ask_in_several_orders(first);
+    ask_new(first);
     Fit fit = fitter_.fit();
     constexpr int most_rounds = 8;
-    for (int round = 0; round < most_rounds && is_pure && !fit.candidates.empty(); ++round) {
+    for (int round = 0; round < most_rounds && is_pure_ && !fit.candidates.empty(); ++round) {
       const std::size_t known = sample_.rows().size();
       ask_separators(fit);
       ask_new(every_code_or_edges(fit.candidates.front().hypothesis.conversion()));
       if (sample_.rows().size() == known) break;
       fit = fitter_.fit();
     }
-    return gather_evidence(sample_, fitter_, fit);
+    Diagnosis diagnosis = gather_evidence(sample_, fitter_, fit);
+    diagnosis.order_witness = order_witness_;
+    return diagnosis;
   }
 
  private:
@@ -53,46 +57,43 @@ class Interview {
     return inputs;
   }
 
-  /// In one call.
-  Inputs ask(const Inputs& inputs) {
-    Inputs outputs = converter_.convert(inputs);
-    sample_.start_buffer();
+  /// Every `stride`th of the inputs, from `first`.
+  static Inputs thinned(const Inputs& inputs, std::size_t first, std::size_t stride) {
+    Inputs some;
+    for (std::size_t i = first; i < inputs.size(); i += stride) some.push_back(inputs[i]);
+    return some;
+  }
+
+  void ask(const Inputs& inputs, const Circumstances& circumstances = {}) {
+    const Conversion& declared = sample_.conversion();
+    const Inputs outputs = converter_.convert(inputs, 0, circumstances);
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      sample_.add({.input = inputs[i], .output = outputs.at(i), .index = i});
-      asked_.insert(inputs[i]);
+      if (i == 0 || circumstances.batch_length == 1) sample_.start_buffer();
+      const Observation observation{.input = inputs[i], .output = outputs.at(i), .index = i};
+      sample_.add(observation);
+      const std::uint64_t earlier = answers_.try_emplace(inputs[i], outputs[i]).first->second;
+      if (!declared.random.seeded && !shows_value(observation, declared.to, earlier))
+        is_pure_ = false;
     }
-    return outputs;
   }
 
   void ask_new(Inputs inputs) {
-    std::erase_if(inputs, [&](std::uint64_t input) { return asked_.contains(input); });
+    std::erase_if(inputs, [&](std::uint64_t input) { return answers_.contains(input); });
     if (!inputs.empty()) ask(inputs);
   }
 
-  /// Returns whether the order made no difference. The calls are short, since a long one may reach
-  /// the converter in pieces, and then nobody knows what came before an element.
-  bool ask_in_two_orders(const Inputs& all) {
-    constexpr std::size_t length = 1024;
-    const Conversion& declared = sample_.conversion();
-    if (declared.random.seeded) return true;
-    Inputs inputs;
-    for (std::size_t i = 0; i < std::min(length, all.size()); ++i)
-      inputs.push_back(all[i * all.size() / std::min(length, all.size())]);
-    const Inputs rising = ask(inputs);
+  /// The calls are short, since a long one may reach the converter in pieces, and then nobody knows
+  /// what came before an element.
+  void ask_in_several_orders(const Inputs& all) {
+    const std::size_t stride = all.size() / 1024 + 1;
+    Inputs inputs = thinned(all, 0, stride);
+    ask(inputs);
     std::ranges::reverse(inputs);
-    const Inputs falling = ask(inputs);
-    const auto are_alike = [&](std::uint64_t a, std::uint64_t b) {
-      return a == b || (detail::is_nan(declared.to, a) && detail::is_nan(declared.to, b));
-    };
-    if (std::equal(rising.begin(), rising.end(), falling.rbegin(), are_alike)) return true;
-    for (std::size_t start = 0; start < all.size() && start < 16 * length; start += length) {
-      inputs.clear();
-      for (std::size_t i = start / length; i < all.size() && inputs.size() < length;
-           i += all.size() / length + 1)
-        inputs.push_back(all[i]);
-      ask(inputs);
-    }
-    return false;
+    ask(inputs);
+    if (converter_.allows({.batch_length = 1})) ask(inputs, {.batch_length = 1});
+    if (is_pure_) return;
+    order_witness_ = probe_order(converter_, sample_.conversion().to, inputs).witness;
+    for (std::size_t first = 1; first < stride; ++first) ask(thinned(all, first, stride));
   }
 
   void ask_separators(const Fit& fit) {
@@ -108,7 +109,9 @@ class Interview {
   BatchConverter& converter_;
   Sample sample_;
   Fitter fitter_{sample_};
-  std::unordered_set<std::uint64_t> asked_;
+  std::unordered_map<std::uint64_t, std::uint64_t> answers_;
+  bool is_pure_ = true;
+  std::string order_witness_;
 };
 
 }  // namespace
