@@ -26,6 +26,7 @@ behind any difference. A conversion is `rne` and `nosat` unless its row says oth
 | exact on N sampled | so did the N inputs of `--cover edges`; the others were not tried |
 | † | but it has its own answer to an [unspecified case](semantics.md#zero-sign-and-nan) |
 | **a rule** | it follows this [rule](#rules); an input that shows it follows, as hex bits |
+| **no rule fits** | no model explains all of it; a remark in brackets is not verify's finding |
 | depends on | it gives [other results](#dependences) under other circumstances |
 """
 
@@ -63,7 +64,9 @@ def _diagnosed_lines(subject: Subject, sweep: Report, page: Page) -> list[str]:
     diagnosis = subject.run(["diagnose", *subject.arguments()])["diagnosis"]
     models = diagnosis["models"]
     if diagnosis["explained"] < diagnosis["of"] or not models or not models[0]["causes"]:
-        return [f"**unexplained**: {_witness_text(sweep['failures'][0])}"]
+        note = subject.conversion.unmodelled
+        line = f"**no rule fits**: {_witness_text(sweep['failures'][0])}"
+        return [line, f"({note})"] if note else [line]
     lines = []
     for cause in models[0]["causes"]:
         page.rules[cause["name"]] = cause["rule"]
@@ -75,7 +78,8 @@ def _diagnosed_lines(subject: Subject, sweep: Report, page: Page) -> list[str]:
 
 
 def _cell(subject: Subject, page: Page, *, exhaustive: bool) -> str:
-    arguments = subject.sweep_arguments(exhaustive=exhaustive or subject.conversion.exhaustive)
+    is_fast = subject.conversion.target in subject.peer.fast
+    arguments = subject.sweep_arguments(exhaustive=exhaustive or is_fast)
     sweep = subject.run([*arguments, "--profile", "none"])
     summary = sweep["summary"]
     if summary["mismatch"]:

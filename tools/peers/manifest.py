@@ -19,7 +19,6 @@ class Conversion:
     symbol: str = ""
     python: str = ""
     filter: str = ""
-    exhaustive: bool = False
     unmodelled: str = ""
 
     def variant(self) -> str:
@@ -36,6 +35,7 @@ class Peer:
     name: str
     title: str = ""
     producer: str = ""
+    fast: list[str] = field(default_factory=list)
     debian: list[str] = field(default_factory=list)
     prefix: str = ""
     paths: list[str] = field(default_factory=list)
