@@ -21,6 +21,16 @@ bool disagree(const Predictor& a, const Predictor& b, const Separator& input) {
          !detail::is_nan(b.model().conversion().to, y.result.bits);
 }
 
+/// Far from the target's range, one binade tells as much as the next, and a double has many.
+bool is_remote(const Format& from, const Format& to, std::uint64_t bits) {
+  constexpr int margin = 200;
+  if (!detail::is_float(from)) return false;
+  const auto field = static_cast<int>(detail::code_of(from, bits) >> from.mantissa_bits);
+  const int binade = field - from.bias;
+  return field > 1 && binade < detail::max_exponent(from) &&
+         (binade < detail::min_exponent(to) - margin || binade > detail::max_exponent(to) + margin);
+}
+
 }  // namespace
 
 const Contrast::Pool& Contrast::pool_for(const Conversion& conversion) {
@@ -33,6 +43,7 @@ const Contrast::Pool& Contrast::pool_for(const Conversion& conversion) {
   const Format from = is_text ? spelled : conversion.from;
   std::vector<std::uint64_t> inputs =
       edge_inputs({from, conversion.to}, {.boundaries = 128, .sticky_boundaries = 8, .noise = 512});
+  std::erase_if(inputs, [&](std::uint64_t bits) { return is_remote(from, conversion.to, bits); });
   // A run of low ones shows whether an intermediate step rounds or cuts.
   for (std::size_t i = 0, count = inputs.size(); i < count; ++i) {
     const int zeros = std::countr_zero(inputs[i]) - from.padding_bits;

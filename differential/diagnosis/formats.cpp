@@ -41,25 +41,42 @@ Rows telling_rows(const Sample& sample) {
   return rows;
 }
 
-/// The share of rows whose output is a neighbour of their input. The production converter does
-/// this rough sorting, since there are hundreds of candidates; the oracle has the last word.
-double nearness(const Format& from, const Format& to, const Rows& rows) {
-  const std::array engines = {scalar_engine({from, to, Rounding::rtz, satfinite}),
-                              scalar_engine({from, to, Rounding::raz})};
-  const bool has_open_cases = !detail::has_nan(to) || !to.has_zero;
+struct Share {
   std::size_t near = 0;
-  std::size_t counted = 0;
-  for (const Row* row : rows) {
-    const bool is_near = std::ranges::any_of(engines, [&](const Engine& engine) {
-      return shows_value(row->observation, to, engine.run(row->request()).bits);
-    });
-    const bool is_open = has_open_cases && engines[1].run(row->request()).flags.invalid &&
-                         shows_a_code(row->observation, to);
-    near += is_near && !is_open ? 1 : 0;
-    counted += is_open ? 0 : 1;
+  std::size_t all = 0;
+
+  void add(bool is_near) {
+    near += is_near ? 1 : 0;
+    ++all;
   }
-  if (8 * counted < rows.size()) return 0;
-  return static_cast<double>(near) / static_cast<double>(std::max<std::size_t>(counted, 1));
+
+  /// Nothing, if it rests on fewer than `least` rows.
+  [[nodiscard]] double of_at_least(std::size_t least) const {
+    return all == 0 || all < least ? 0 : static_cast<double>(near) / static_cast<double>(all);
+  }
+};
+
+/// From 0 to 1: how many outputs are a neighbour of their input. The normal range counts apart,
+/// since a fault may spoil all the rest. The production converter does this rough sorting of
+/// hundreds of candidates; the oracle has the last word.
+double nearness(const Format& from, const Format& to, const Rows& rows) {
+  const Engine inward = scalar_engine({from, to, Rounding::rtz, satfinite});
+  const Engine outward = scalar_engine({from, to, Rounding::raz});
+  const bool has_open_cases = !detail::has_nan(to) || !to.has_zero;
+  Share everywhere;
+  Share in_range;
+  for (const Row* row : rows) {
+    const Observation& observation = row->observation;
+    const auto [bits, flags] = outward.run(row->request());
+    if (has_open_cases && flags.invalid && shows_a_code(observation, to)) continue;
+    const bool is_near = shows_value(observation, to, bits) ||
+                         shows_value(observation, to, inward.run(row->request()).bits);
+    everywhere.add(is_near);
+    if (!flags.overflow && !flags.underflow && !flags.invalid) in_range.add(is_near);
+  }
+  return (everywhere.of_at_least(rows.size() / 8) +
+          in_range.of_at_least(std::min<std::size_t>(rows.size() / 8, 16))) /
+         2;
 }
 
 struct FieldSplit {
@@ -100,6 +117,8 @@ void add_encodings(Format format, std::vector<Format>& formats) {
       format.nan = nan;
       format.has_infinity = choice % 2 == 0;
       format.has_zero = choice / 2 == 0;
+      // Only scales lack a zero. Any other such format would excuse every negative input.
+      if (!format.has_zero && format.mantissa_bits > 0) continue;
       if (!format_defect(format) && std::ranges::find(formats, format) == formats.end())
         formats.push_back(format);
     }
@@ -129,7 +148,7 @@ void add_inferred_formats(const Format& from, const Rows& rows, int width,
 /// The three nearest, and the two nearest of the catalogue, which a fault may have pushed down.
 template <typename Nearness>
 std::vector<Format> nearest_formats(const std::vector<Format>& formats, Nearness nearness_of) {
-  constexpr double least_nearness = 0.3;
+  constexpr double least_nearness = 0.25;
   std::vector<std::tuple<double, int, std::size_t>> ranking;
   for (std::size_t i = 0; i < formats.size(); ++i) {
     const double share = nearness_of(formats[i]);
@@ -140,7 +159,7 @@ std::vector<Format> nearest_formats(const std::vector<Format>& formats, Nearness
   std::vector<Format> nearest;
   int from_catalogue = 0;
   for (const auto& [rank, cost, i] : ranking) {
-    const bool is_close_to_best = rank < 0.75 * std::get<0>(ranking.front());
+    const bool is_close_to_best = rank < (cost == 0 ? 0.45 : 0.75) * std::get<0>(ranking.front());
     from_catalogue += cost == 0 ? 1 : 0;
     if (is_close_to_best && (nearest.size() < 3 || (cost == 0 && from_catalogue <= 2)))
       nearest.push_back(formats[i]);

@@ -57,8 +57,10 @@ class Climber {
     for (int idle = 0; idle < most_idle_steps && !frontier_.empty() && !best_.missed.empty();) {
       const Scored node = std::move(frontier_.extract(frontier_.begin()).mapped());
       const std::size_t before = best_.missed.size();
+      const auto is_stalled = [&] { return idle == 0 && best_.missed.size() == before; };
       const Rows untouched = expand(node);
-      if (idle == 0 && best_.missed.size() == before) expand_by_pairs(node, untouched);
+      if (is_stalled()) expand_by_swaps(node);
+      if (is_stalled()) expand_by_pairs(node, untouched);
       idle = best_.missed.size() < before ? 0 : idle + 1;
     }
     return pruned(space_, rows_, best_);
@@ -82,6 +84,18 @@ class Climber {
       consider(move, node.missed.size() + rows_.size() / 8);
     }
     return untouched;
+  }
+
+  /// For a departure that was taken early because it resembles the right one.
+  void expand_by_swaps(const Scored& node) {
+    const Rows probes = shuffled(node.missed, 8);
+    for (const Departure& departure : space_.departures(node.hypothesis)) {
+      if (is_of_format(departure)) continue;
+      for (const Hypothesis& swap : single_moves(space_, departure.without)) {
+        if (Predictor(swap).misses(probes).size() < probes.size())
+          consider(swap, best_.missed.size());
+      }
+    }
   }
 
   /// For rows on which two departures act at once, so that neither shows a gain alone.
