@@ -19,6 +19,7 @@ namespace {
 
 using bulk::Batch;
 using bulk::group_size;
+using bulk::RandomSource;
 
 /// Elements that pass between two kernels at a time: few enough to stay in the first-level cache.
 constexpr std::size_t block_size = 512;
@@ -31,18 +32,11 @@ struct alignas(group_size) Scratch {
   std::array<std::uint8_t, count * sizeof(std::uint64_t)> bytes;
 };
 
-/// Where R comes from for the elements of one call.
-struct RandomSource {
-  Random random;
-  std::uint64_t first_index = 0;
-  const void* buffer = nullptr;
-
-  [[nodiscard]] std::uint64_t at(std::size_t index) const {
-    if (buffer == nullptr) return detail::random_at(random, first_index + index);
-    const std::size_t size = detail::unsigned_integer(random.bits).element_size();
-    return load_element(buffer, size, index) & detail::ones(random.bits);
-  }
-};
+std::uint64_t random_of(const RandomSource& source, std::size_t index) {
+  if (source.buffer == nullptr) return detail::random_at(source.random, source.first_index + index);
+  const std::size_t size = detail::unsigned_integer(source.random.bits).element_size();
+  return load_element(source.buffer, size, index) & detail::ones(source.random.bits);
+}
 
 }  // namespace
 
@@ -86,7 +80,7 @@ struct Converter::State {
   void run_scalar(const Batch& batch, const RandomSource& random) const {
     Conversion each = conversion;
     for (std::size_t i = 0; i < batch.count; ++i) {
-      if (stochastic) each.random = {conversion.random.bits, random.at(i)};
+      if (stochastic) each.random = {conversion.random.bits, random_of(random, i)};
       const Result result = halfulp::convert(each, load_element(batch.in, in_size, i));
       store_element(batch.out, out_size, i, result.bits);
     }
@@ -126,13 +120,8 @@ struct Converter::State {
       }
       if (stochastic) {
         const std::size_t lane_size = route.widen ? route.widen->out_size : in_size;
-        const std::size_t wanted = std::min(block.count, real - done);
-        with_element_type(lane_size, [&](auto lane) {
-          for (std::size_t i = 0; i < block.count; ++i) {
-            store_element(draws.bytes.data(), sizeof lane, i,
-                          i < wanted ? random.at(first + done + i) : 0);
-          }
-        });
+        bulk::draw_random(random, first + done, std::min(block.count, real - done), lane_size,
+                          draws.bytes.data());
         block.random = draws.bytes.data();
       }
       narrow(*route.narrow, block);

@@ -22,8 +22,30 @@ struct Batch {
 using NarrowKernel = void (*)(const NarrowPlan&, const Batch&);
 using WidenKernel = void (*)(const WidenPlan&, const Batch&);
 
-// The kernel for this CPU, or null if it has no vector instructions.
-NarrowKernel select_kernel(const NarrowPlan& plan);
-WidenKernel select_kernel(const WidenPlan& plan);
+// Each gives the kernel for this CPU, or null if it lacks the instructions.
+NarrowKernel general_kernel(const NarrowPlan& plan);
+WidenKernel general_kernel(const WidenPlan& plan);
+NarrowKernel packed_kernel(const NarrowPlan& plan);
+WidenKernel packed_kernel(const WidenPlan& plan);
+NarrowKernel f16c_kernel(const NarrowPlan& plan);
+WidenKernel f16c_kernel(const WidenPlan& plan);
+
+/// The quickest that can carry out `plan`, or null.
+template <typename Plan>
+auto select_kernel(const Plan& plan) {
+  if (const auto kernel = plan.suits_f16c ? f16c_kernel(plan) : nullptr) return kernel;
+  return plan.suits_packed ? packed_kernel(plan) : general_kernel(plan);
+}
+
+/// Where R comes from for the elements of one call.
+struct RandomSource {
+  Random random;
+  std::uint64_t first_index = 0;
+  const void* buffer = nullptr;
+};
+
+/// Writes R for `count` elements from `first` on, in lanes of 4 or 8 bytes, padded to whole groups.
+void draw_random(const RandomSource& source, std::size_t first, std::size_t count,
+                 std::size_t lane_size, std::uint8_t* out);
 
 }  // namespace halfulp::bulk

@@ -9,8 +9,10 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "bulk/kernels.hpp"
 
@@ -40,7 +42,7 @@ HWY_INLINE hn::Vec<D> load(D d, const std::uint8_t* buffer, std::size_t index) {
   return hn::BitCast(d, hn::LoadU(bytes, buffer + index * sizeof(hn::TFromD<D>)));
 }
 
-/// For lanes whose top bit is clear. Before AVX-512, x86 compares only signed lanes.
+/// Compares as signed, which is all that x86 can do before AVX-512.
 template <typename T>
 HWY_INLINE Mask<T> less(Vector<T> a, Vector<T> b) {
   const hn::RebindToSigned<Tag<T>> d;
@@ -76,29 +78,90 @@ HWY_INLINE Vector<Out> gather_results(const Step& step, std::size_t index) {
   }
 }
 
-/// Runs `step`, which gives the results for one vector of elements, over a batch.
+/// Where a kernel's results go.
+template <typename Out>
+struct Output {
+  std::uint8_t* bytes;
+  bool bypass_cache;
+
+  template <typename V>
+  HWY_INLINE void store(V results, std::size_t index) const {
+    const Tag<std::uint8_t> d;
+    if (bypass_cache) {
+      hn::Stream(hn::BitCast(d, results), d, bytes + index * sizeof(Out));
+    } else {
+      hn::StoreU(hn::BitCast(d, results), d, bytes + index * sizeof(Out));
+    }
+  }
+};
+
+/// Runs a step over a batch. The step gives one vector of results for an index, or else takes a
+/// whole vector of inputs and stores the results itself.
 template <typename In, typename Out, typename Step>
 HWY_INLINE void run_batch(const Step& step, const Batch& batch) {
   constexpr std::size_t prefetch_distance = 2048;
-  const Tag<std::uint8_t> bytes;
-  const std::size_t lanes = hn::Lanes(Tag<Out>());
+  constexpr bool stores_itself = !requires { typename Step::Lane; };
+  const std::size_t lanes = hn::Lanes(Tag<std::conditional_t<stores_itself, In, Out>>());
   const std::uint8_t* const in = batch.in;
-  std::uint8_t* const out = batch.out;
+  const Output<Out> out{batch.out, batch.bypass_cache};
   const std::size_t count = batch.count;
-  const bool bypass_cache = batch.bypass_cache;
   for (std::size_t index = 0; index < count; index += lanes) {
     // The address is formed as an integer, since near the end it lies outside the buffer.
     const auto ahead =
         reinterpret_cast<std::uintptr_t>(in + index * sizeof(In)) + prefetch_distance;
+#pragma GCC unroll 8
     for (std::size_t line = 0; line < lanes * sizeof(In); line += group_size) {
       hwy::Prefetch(reinterpret_cast<const char*>(ahead + line));  // NOLINT(*-no-int-to-ptr)
     }
-    const auto results = hn::BitCast(bytes, gather_results<Out>(step, index));
-    if (bypass_cache) {
-      hn::Stream(results, bytes, out + index * sizeof(Out));
+    if constexpr (stores_itself) {
+      step(index, out);
     } else {
-      hn::StoreU(results, bytes, out + index * sizeof(Out));
+      out.store(gather_results<Out>(step, index), index);
     }
+  }
+}
+
+/// Interleaving works within 16-byte blocks. So when `ways` vectors are packed into one, each block
+/// gets a piece of every vector; this is the order of 4-byte words that mends that.
+class BlockOrder {
+ public:
+  enum class Direction : std::uint8_t { after_packing, before_unpacking };
+
+  HWY_INLINE BlockOrder(std::size_t ways, Direction direction) {
+    const std::size_t words = hn::Lanes(Tag<std::uint32_t>());
+    const std::size_t piece = 4 / ways;
+    for (std::size_t packed = 0; packed < words; ++packed) {
+      const std::size_t plain =
+          packed % 4 / piece * (words / ways) + packed / 4 * piece + packed % piece;
+      const bool packs = direction == Direction::after_packing;
+      indices_[packs ? plain : packed] = static_cast<std::int32_t>(packs ? packed : plain);
+    }
+  }
+
+  template <typename T>
+  [[nodiscard]] HWY_INLINE Vector<T> apply(Vector<T> lanes) const {
+    const Tag<std::uint32_t> d;
+    return hn::BitCast(Tag<T>(), hn::TableLookupLanes(hn::BitCast(d, lanes),
+                                                      hn::SetTableIndices(d, indices_.data())));
+  }
+
+ private:
+  std::array<std::int32_t, group_size / 4> indices_ = {};
+};
+
+/// The same 16 bytes in every block.
+HWY_INLINE Vector<std::uint8_t> table(const ByteTable& entries) {
+  return hn::LoadDup128(Tag<std::uint8_t>(), entries.bytes.data());
+}
+
+/// The low or the high halves of each block of `a` and `b`, interleaved in units of `Unit`.
+template <typename Unit, bool high, typename V>
+HWY_INLINE Vector<Unit> interleave(V a, V b) {
+  const Tag<Unit> d;
+  if constexpr (high) {
+    return hn::InterleaveUpper(d, hn::BitCast(d, a), hn::BitCast(d, b));
+  } else {
+    return hn::InterleaveLower(d, hn::BitCast(d, a), hn::BitCast(d, b));
   }
 }
 

@@ -1,4 +1,5 @@
-// The narrowing kernel: f32 or f64 to any smaller float format, in integer arithmetic alone.
+// The general narrowing kernel: f32 or f64 to any smaller float format, in integer arithmetic
+// alone.
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "bulk/narrow.cpp"
@@ -223,7 +224,7 @@ namespace halfulp::bulk {
 
 HWY_EXPORT(select_narrow);
 
-NarrowKernel select_kernel(const NarrowPlan& plan) {
+NarrowKernel general_kernel(const NarrowPlan& plan) {
   return HWY_DYNAMIC_DISPATCH(select_narrow)(plan);
 }
 

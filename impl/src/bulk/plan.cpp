@@ -1,6 +1,7 @@
 #include "plan.hpp"
 
 #include "halfulp/scalar.hpp"
+#include "tables.hpp"
 
 // Results that depend on the policy are asked of the scalar converter, so the policy lives once.
 
@@ -65,6 +66,32 @@ void plan_rare_needs(const Conversion& conversion, NarrowPlan& plan) {
                   !plan.lacks_negative_zero && to.padding_bits == 0;
 }
 
+bool suits_packed_narrowing(const Conversion& conversion, const NarrowPlan& plan) {
+  const Format& to = conversion.to;
+  if (conversion.from != f32 || plan.mode == NarrowPlan::Mode::stochastic || plan.flushes_input ||
+      plan.flushes_output || plan.below_least)
+    return false;
+  if (plan.rebias == 0 && plan.out_size == 1)
+    return !to.has_zero && to.mantissa_bits == 0 && to.padding_bits == 0;
+  if (!to.is_signed) return false;
+  if (plan.out_size == 4) return plan.rebias == 0;
+  if (to.padding_bits != 0) return false;
+  if (plan.rebias == 0) return to.mantissa_bits == 7;
+  // A lane needs a leading, a half and a sticky bit too, and the source's subnormals must be far
+  // below.
+  return to.mantissa_bits + 3 <= 8 * static_cast<int>(plan.out_size) &&
+         plan.rebias >= static_cast<std::uint64_t>(to.mantissa_bits) + 2;
+}
+
+bool suits_f16c_narrowing(const Conversion& conversion) {
+  const Rounding round = conversion.round;
+  const Policy& policy = conversion.policy;
+  return conversion.from == f32 && conversion.to == f16 && policy.flush == Flush::none &&
+         policy.overflow == OnOverflow::by_rounding && policy.infinity != OnInfinity::max &&
+         (round == Rounding::rne || round == Rounding::rtz || round == Rounding::rup ||
+          round == Rounding::rdn);
+}
+
 std::optional<NarrowPlan> plan_narrow(const Conversion& conversion) {
   const Format& from = conversion.from;
   const Format& to = conversion.to;
@@ -102,6 +129,8 @@ std::optional<NarrowPlan> plan_narrow(const Conversion& conversion) {
   plan.specials = plan_specials(conversion);
   plan_rounding(conversion, plan);
   plan_rare_needs(conversion, plan);
+  plan.suits_packed = suits_packed_narrowing(conversion, plan);
+  plan.suits_f16c = suits_f16c_narrowing(conversion);
   return plan;
 }
 
@@ -119,7 +148,12 @@ bool widens_exactly(const Format& from, const Format& to) {
 std::optional<WidenPlan> plan_widen(const Conversion& conversion) {
   const Format& from = conversion.from;
   const Format& to = conversion.to;
+  if (const auto tables = plan_tables(conversion))
+    return WidenPlan{
+        .in_size = 1, .out_size = to.element_size(), .suits_packed = true, .tables = *tables};
   if ((to != f32 && to != f64) || !widens_exactly(from, to)) return std::nullopt;
+  const bool is_plain = to == f32 && conversion.policy.flush == Flush::none &&
+                        conversion.policy.infinity != OnInfinity::max;
   const auto as_exponent = [&](int n) { return static_cast<std::uint64_t>(n) << to.mantissa_bits; };
   const std::uint64_t least_normal = from.has_zero ? ones(from.mantissa_bits) + 1 : 0;
   const bool keeps_subnormals = from.bias == to.bias;
@@ -127,6 +161,8 @@ std::optional<WidenPlan> plan_widen(const Conversion& conversion) {
                        (keeps_subnormals && detail::flushes_output(conversion.policy));
   return WidenPlan{.in_size = from.element_size(),
                    .out_size = to.element_size(),
+                   .suits_packed = is_plain && from == bf16,
+                   .suits_f16c = is_plain && from == f16,
                    .padding_bits = from.padding_bits,
                    .code_mask = detail::code_mask(from),
                    .sign_bit = detail::sign_bit(from) >> from.padding_bits,

@@ -33,6 +33,8 @@ struct NarrowPlan {
   Source source = Source::f32;
   Mode mode = Mode::nearest;
   std::size_t out_size = 0;
+  bool suits_packed = false;
+  bool suits_f16c = false;
 
   int dropped_bits = 0;      ///< Of the mantissa, for a normal result.
   std::uint64_t rebias = 0;  ///< The source's bias less the target's.
@@ -64,10 +66,31 @@ struct NarrowPlan {
   std::optional<std::uint64_t> below_least;  ///< Where that is not the least code.
 };
 
-/// From a format that f32 or f64 holds exactly, to that one.
+struct alignas(16) ByteTable {
+  std::array<std::uint8_t, 16> bytes = {};
+};
+
+/// A one-byte code gives the 16 bits code * factor + rebias, with the sign on top. That is right
+/// for normal values; subnormals and specials are within 16 codes of either end, and get a
+/// correction.
+struct WidenTables {
+  std::uint64_t code_mask = 0;
+  std::uint64_t sign_bit = 0;
+  std::uint64_t factor = 0;
+  std::uint64_t rebias = 0;
+  // The corrections' low bytes, then their high ones.
+  std::array<ByteTable, 2> least = {};
+  std::array<ByteTable, 2> top = {};  ///< From the highest code down.
+  std::uint64_t negative_zero = 0;    ///< If not 0, the whole correction for the sign bit alone.
+};
+
+/// From a format that the target holds exactly. The general kernel takes only f32 and f64 targets.
 struct WidenPlan {
   std::size_t in_size = 0;
   std::size_t out_size = 0;
+  bool suits_packed = false;
+  bool suits_f16c = false;
+  WidenTables tables = {};  ///< For the packed kernel, if the source has one byte.
 
   int padding_bits = 0;
   std::uint64_t code_mask = 0;

@@ -1,4 +1,4 @@
-// The widening kernel: any smaller float format to f32 or f64, exactly.
+// The general widening kernel: any smaller float format to f32 or f64, exactly.
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "bulk/widen.cpp"
@@ -113,7 +113,7 @@ namespace halfulp::bulk {
 
 HWY_EXPORT(select_widen);
 
-WidenKernel select_kernel(const WidenPlan& plan) {
+WidenKernel general_kernel(const WidenPlan& plan) {
   return HWY_DYNAMIC_DISPATCH(select_widen)(plan);
 }
 
