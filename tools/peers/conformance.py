@@ -50,7 +50,7 @@ def _place_of(subject: Subject) -> tuple[str, str] | None:
 
 
 def _library_of(subject: Subject) -> str:
-    return f"{subject.peer.title} {subject.provenance['version']}".strip()
+    return subject.peer.title.format(version=subject.provenance["version"])
 
 
 def _witness_text(witness: Report) -> str:

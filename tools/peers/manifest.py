@@ -24,7 +24,7 @@ class Conversion:
     def variant(self) -> str:
         """What tells it from the peer's other conversions between the same formats."""
         words = (self.function, self.round, self.overflow)
-        return " ".join(word for word in words if word not in ("", "rne", "nosat"))
+        return ", ".join(word for word in words if word not in ("", "rne", "nosat"))
 
     def __str__(self) -> str:
         return f"{self.source} to {self.target} {self.variant()}".strip()

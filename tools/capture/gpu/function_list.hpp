@@ -21,14 +21,14 @@
 // Defines a type that calls `function`. The call depends on the arguments' types, so where the
 // headers lack the function it is merely not invocable. That is the feature check: no macro says
 // whether a ROCm release has E8M0.
-#define HALFULP_CALLER(Caller, function)                              \
-  struct Caller {                                                     \
-    static constexpr const char* name = HALFULP_TEXT(function);       \
-    template <typename... Arguments>                                  \
-    __host__ __device__ auto operator()(Arguments... arguments) const \
-        -> decltype(function(arguments...)) {                         \
-      return function(arguments...);                                  \
-    }                                                                 \
+#define HALFULP_CALLER(Caller, function)                                     \
+  struct Caller {                                                            \
+    static constexpr const char* name = HALFULP_TEXT(function);              \
+    template <typename... Arguments>                                         \
+    __host__ __device__ auto operator()(const Arguments&... arguments) const \
+        -> decltype(function(arguments...)) {                                \
+      return function(arguments...);                                         \
+    }                                                                        \
   }
 
 namespace halfulp::capture {
@@ -41,7 +41,7 @@ struct CallOnce {
     In value;
     memcpy(static_cast<void*>(&value), in + index * sizeof(In), sizeof(In));
     const Out result = Caller{}(value, modes...);
-    memcpy(out + index * sizeof(Out), &result, sizeof(Out));
+    memcpy(out + index * sizeof(Out), static_cast<const void*>(&result), sizeof(Out));
   }
 };
 

@@ -22,7 +22,8 @@ void convert_each(const void* in, void* out, std::size_t count, Convert convert)
     std::memcpy(static_cast<void*>(&value), static_cast<const char*>(in) + i * sizeof value,
                 sizeof value);
     const auto result = convert(value);
-    std::memcpy(static_cast<char*>(out) + i * sizeof result, &result, sizeof result);
+    std::memcpy(static_cast<char*>(out) + i * sizeof result, static_cast<const void*>(&result),
+                sizeof result);
   }
 }
 

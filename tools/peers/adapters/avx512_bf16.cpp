@@ -4,7 +4,7 @@
 
 #include "adapter.hpp"
 
-HALFULP_PEER_VERSION("")
+HALFULP_PEER_VERSION({})
 
 HALFULP_BATCH(f32_to_bf16) {
   halfulp::peers::convert_vectors<16, 4, 2>(in, out, count, [](const void* from, void* to) {

@@ -18,7 +18,7 @@ void narrow(const void* in, void* out, std::size_t count) {
 
 }  // namespace
 
-HALFULP_PEER_VERSION("")
+HALFULP_PEER_VERSION({})
 
 HALFULP_BATCH(f32_to_f16_rne) { narrow<_MM_FROUND_TO_NEAREST_INT>(in, out, count); }
 HALFULP_BATCH(f32_to_f16_rtz) { narrow<_MM_FROUND_TO_ZERO>(in, out, count); }

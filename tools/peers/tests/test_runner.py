@@ -22,7 +22,7 @@ NARROW = Conversion("f32", "bf16", symbol="f32_to_bf16")
 WIDEN = Conversion("bf16", "f32", symbol="bf16_to_f32")
 EXAMPLE = Peer(
     name="example",
-    title="Example",
+    title="Example {version}",
     producer="example",
     build="adapter ../tests/example.cpp -O0",
     conversions=[NARROW, WIDEN],
