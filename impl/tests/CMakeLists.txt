@@ -8,6 +8,10 @@ foreach(program c_interface_test library_test)
   add_test(NAME "impl: ${program}" COMMAND ${program})
 endforeach()
 
+add_executable(kernels_check kernels_check.cpp)
+target_link_libraries(kernels_check PRIVATE halfulp_impl)
+add_test(NAME "impl: kernels_check" COMMAND kernels_check)
+
 function(add_device_compile_test name compiler)
   if(compiler)
     add_test(NAME "${name}" COMMAND "${compiler}" -std=c++20 ${ARGN}

@@ -1,0 +1,26 @@
+"""Prints the table in docs/performance.md."""
+
+import sys
+from pathlib import Path
+
+from . import kernels, peers, replay, sweeps
+
+PARTS = {
+    "kernels": kernels.measure,
+    "peers": peers.measure,
+    "sweeps": sweeps.measure,
+    "replay": replay.measure,
+}
+
+
+def main(build: str, *names: str) -> None:
+    for name in names:
+        if name not in PARTS:
+            sys.exit(f"there is no benchmark '{name}'; use {', '.join(PARTS)}")
+    for name in names or PARTS:
+        figures = PARTS[name](Path(build))
+        print(f"\n| {name.capitalize()} | Measured | Target | |\n|---|---|---|---|")
+        print("\n".join(figure.row() for figure in figures), flush=True)
+
+
+main(*sys.argv[1:])
