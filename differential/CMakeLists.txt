@@ -27,6 +27,7 @@ add_library(halfulp_differential STATIC
   judging/counter.cpp
   judging/failure.cpp
   judging/judge.cpp
+  judging/oracle_memo.cpp
   judging/tally.cpp
   observations/printed.cpp
   observations/values.cpp

@@ -107,7 +107,7 @@ Judgement Judge::judge(const Observation& observation) {
 
 Judgement Judge::judge_output(const Observation& observation, const Request& request) {
   const Format& to = conversion_.to;
-  const oracle::Answer answer = ask_oracle(conversion_, request);
+  const auto [answer, is_recalled] = oracle_.ask(request);
   const Result& expected = answer.result;
   if (std::string fault = check_production(production_, to, request, expected); !fault.empty()) {
     return {.verdict = Verdict::mismatch, .expected = expected, .reason = std::move(fault)};
@@ -120,7 +120,8 @@ Judgement Judge::judge_output(const Observation& observation, const Request& req
       return {.verdict = Verdict::mismatch, .expected = expected, .reason = std::move(fault)};
     }
   }
-  if (!std::holds_alternative<UnknownInput>(observation.input))
+  // An input like this one has already been tried on the profile.
+  if (!is_recalled && !std::holds_alternative<UnknownInput>(observation.input))
     note_missed_deviations(observation, request);
   return {.verdict = Verdict::match, .expected = expected};
 }
@@ -162,12 +163,12 @@ Judgement Judge::judge_difference(const Observation& observation, const Request&
 }
 
 Judgement Judge::judge_without_input(const Observation& observation) {
-  std::vector<Format> readings = {conversion_.from};
-  for (const Candidate& candidate : candidates_) {
-    if (!candidate.forecast.steps.empty())
-      readings.push_back(candidate.forecast.steps.back().model.conversion().from);
-  }
-  for (const Format& reading : readings) {
+  for (std::size_t turn = 0; turn <= candidates_.size(); ++turn) {
+    // As declared, and then as each forecast reads the format.
+    if (turn > 0 && candidates_[turn - 1].forecast.steps.empty()) continue;
+    const Format& reading =
+        turn == 0 ? conversion_.from
+                  : candidates_[turn - 1].forecast.steps.back().model.conversion().from;
     const auto code = observed_bits(observation, reading);
     if (!code) continue;
     Judgement judgement = judge_output(observation, {*code});

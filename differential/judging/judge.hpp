@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "converters/engine.hpp"
+#include "judging/oracle_memo.hpp"
 #include "observations/observation.hpp"
 #include "profiles/forecast.hpp"
 
@@ -67,6 +68,7 @@ class Judge {
 
   Keys stated_keys_;
   Conversion conversion_;
+  OracleMemo oracle_{conversion_};
   std::optional<std::uint64_t> tolerance_;
   std::vector<Engine> production_;
   std::vector<Candidate> candidates_;

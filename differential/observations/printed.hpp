@@ -10,9 +10,7 @@
 namespace halfulp {
 
 /// Whether `bits` could have been printed so.
-inline bool prints_as(const Format& format, std::uint64_t bits, const Printed& printed) {
-  return oracle::prints_as(format, bits, printed.numeral, printed.precision);
-}
+bool prints_as(const Format& format, std::uint64_t bits, const Printed& printed);
 
 /// The code nearest to the number that could have been printed so, if there is one.
 std::optional<std::uint64_t> code_printed_as(const Format& format, const Printed& printed);

@@ -18,7 +18,9 @@ namespace halfulp {
 namespace {
 
 bool consume_hex_prefix(std::string_view& text) {
-  return consume(text, "0x") || consume(text, "0X");
+  const bool has_prefix = text.size() >= 2 && (text[1] == 'x' || text[1] == 'X') && text[0] == '0';
+  if (has_prefix) text.remove_prefix(2);
+  return has_prefix;
 }
 
 bool is_hex(std::string_view digits) {

@@ -22,7 +22,7 @@ bool CsvRow::split(std::string_view line, char delimiter) {
   cells_.clear();
   unquoted_.clear();
   // Cells point into it, so it must not grow later.
-  unquoted_.reserve(line.size());
+  if (unquoted_.capacity() < line.size()) unquoted_.reserve(line.size());
   std::string_view rest = delimiter == ' ' ? trim(line) : line;
   while (true) {
     while (!rest.empty() && halfulp::is_blank(rest.front()) &&

@@ -57,6 +57,7 @@ Setting overlay(Setting weaker, const Setting& stronger) {
 }
 
 std::optional<std::string_view> comment_text(std::string_view line) {
+  if (!line.empty() && line.front() > '#') return std::nullopt;
   const std::size_t mark = line.find_first_not_of(" \t\"");
   if (mark == std::string_view::npos || line[mark] != '#') return std::nullopt;
   for (const std::string_view error_cell :

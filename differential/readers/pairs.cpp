@@ -104,7 +104,8 @@ class PairsReader {
     if (row_.is_blank()) return;
     // Every header says "put", and no plain hex row has a p.
     const bool may_be_header =
-        line.find_first_of("pP") != std::string_view::npos && contains(lower_case(line), "input");
+        std::any_of(line.begin(), line.end(), [](char c) { return (c | ' ') == 'p'; }) &&
+        contains(lower_case(line), "input");
     if (may_be_header && take_header(line)) return;
     if (has_pending_) {
       header_ = overlay(header_, std::exchange(pending_, {}));
@@ -201,6 +202,8 @@ class PairsReader {
   }
 
   Series& series_for_row(const PairsColumns& columns, std::size_t line_number) {
+    if (last_series_ != nullptr && columns.setting_keys.empty() && !columns.random)
+      return *last_series_;
     cells_key_.assign(uses_random_cell(columns) ? "r" : "-");
     for (const auto& [key, index] : columns.setting_keys)
       cells_key_.append(cell(index)).push_back('\n');

@@ -8,6 +8,7 @@
 #include "format/registry.hpp"
 #include "halfulp/catalogue.hpp"
 #include "halfulp/names.hpp"
+#include "judging/oracle_memo.hpp"
 #include "sweeps/edges.hpp"
 #include "testing/catch.hpp"
 
@@ -62,6 +63,26 @@ TEST_CASE("steps of 32-bit sources agree with the oracle inside") {
         "from=f32 to=i8", "from=i32 to=f8e5m2 round=rup"})
     CHECK(first_wrong_step(keys, 0xffffffff, 20).empty());
   CHECK(oracle::StepFinder({f32, f8e4m3fn}).from(0x3f800000, 0xffffffff).last == 0x3f880000);
+}
+
+TEST_CASE("remembered answers are the oracle's, flags included") {
+  for (const char* keys :
+       {"from=f32 to=f8e4m3fn", "from=f16 to=f8e5m2 round=rup flush=input", "from=f64 to=i4",
+        "from=bf16 to=f8e8m0fnu preset=onnx-24 overflow=nosat"}) {
+    const Conversion conversion = parse_conversion(keys);
+    const std::vector<std::uint64_t> edges =
+        edge_inputs(conversion, {.sticky_boundaries = 8, .noise = 4000});
+    OracleMemo memo(conversion);
+    std::size_t recalled = 0;
+    for (std::size_t call = 0; call < 40'000; ++call) {
+      const std::uint64_t input = edges[call * 7919 % edges.size()];
+      const auto [answer, is_recalled] = memo.ask({input});
+      recalled += is_recalled ? 1 : 0;
+      if (is_recalled && answer.result != oracle::convert(conversion, input).result)
+        FAIL(keys << " at " << input);
+    }
+    CHECK(recalled > 5000);
+  }
 }
 
 TEST_CASE("the edges hold every boundary, lone sticky bits, every binade and the specials") {

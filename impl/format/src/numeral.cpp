@@ -23,28 +23,36 @@ std::optional<std::int64_t> parse_exponent(std::string_view text) {
   return negative ? -size : size;
 }
 
-std::optional<Numeral> parse_finite(std::string_view text, Numeral numeral) {
-  const bool hex = consume(text, "0x");
-  numeral.kind = hex ? Numeral::Kind::base_16 : Numeral::Kind::base_10;
-  if (const std::size_t mark = text.find(hex ? 'p' : 'e'); mark != std::string_view::npos) {
-    const auto exponent = parse_exponent(text.substr(mark + 1));
-    if (!exponent) return std::nullopt;
+std::optional<Numeral> parse_finite(std::string_view text, bool negative) {
+  const bool hex = consume(text, "0x") || consume(text, "0X");
+  Numeral numeral{hex ? Numeral::Kind::base_16 : Numeral::Kind::base_10, negative};
+  bool has_digits = false;
+  bool has_point = false;
+  for (; !text.empty(); text.remove_prefix(1)) {
+    const char c = text.front();
+    if (c == '.' && !has_point) {
+      has_point = true;
+      continue;
+    }
+    if (hex ? hex_digit(c) < 0 : !is_digit(c)) break;
+    has_digits = true;
+    if (has_point) ++numeral.fraction_digits;
+    if (c == '0') {
+      ++numeral.trailing_zeros;
+      continue;
+    }
+    if (!numeral.digits.empty() && numeral.trailing_zeros > 0)
+      numeral.digits.append(static_cast<std::size_t>(numeral.trailing_zeros), '0');
+    numeral.trailing_zeros = 0;
+    numeral.digits.push_back(is_digit(c) ? c : static_cast<char>(c | ' '));
+  }
+  if (!has_digits) return std::nullopt;
+  if (!text.empty()) {
+    const auto exponent = parse_exponent(text.substr(1));
+    if ((text.front() | ' ') != (hex ? 'p' : 'e') || !exponent) return std::nullopt;
     numeral.exponent = *exponent;
     numeral.has_exponent = true;
-    text = text.substr(0, mark);
   }
-  std::string digits(text);
-  if (const std::size_t point = digits.find('.'); point != std::string::npos) {
-    digits.erase(point, 1);
-    numeral.fraction_digits = static_cast<std::int64_t>(digits.size() - point);
-  }
-  const auto is_valid = [hex](char c) { return hex ? hex_digit(c) >= 0 : is_digit(c); };
-  if (digits.empty() || !std::all_of(digits.begin(), digits.end(), is_valid)) return std::nullopt;
-
-  const std::size_t end = digits.find_last_not_of('0') + 1;
-  const std::size_t begin = std::min(digits.find_first_not_of('0'), end);
-  numeral.trailing_zeros = static_cast<std::int64_t>(digits.size() - end);
-  numeral.digits = digits.substr(begin, end - begin);
   numeral.exponent += (numeral.trailing_zeros - numeral.fraction_digits) * (hex ? 4 : 1);
   return numeral;
 }
@@ -52,18 +60,15 @@ std::optional<Numeral> parse_finite(std::string_view text, Numeral numeral) {
 }  // namespace
 
 std::optional<Numeral> parse_numeral(std::string_view text) {
-  const std::string lowered = lower_case(trim(text));
-  std::string_view rest = lowered;
-  Numeral numeral;
-  numeral.negative = consume_minus(rest);
-  if (rest == "inf" || rest == "infinity") {
-    numeral.kind = Numeral::Kind::infinity;
-  } else if (rest == "nan" || (rest.starts_with("nan(") && rest.find(')') == rest.size() - 1)) {
-    numeral.kind = Numeral::Kind::nan;
-  } else {
-    return parse_finite(rest, std::move(numeral));
-  }
-  return numeral;
+  text = trim(text);
+  const bool negative = consume_minus(text);
+  if (text.starts_with('.') || (!text.empty() && is_digit(text.front())))
+    return parse_finite(text, negative);
+  const std::string word = lower_case(text);
+  if (word == "inf" || word == "infinity") return Numeral{Numeral::Kind::infinity, negative};
+  const bool is_nan =
+      word == "nan" || (word.starts_with("nan(") && word.find(')') == word.size() - 1);
+  return is_nan ? std::optional(Numeral{Numeral::Kind::nan, negative}) : std::nullopt;
 }
 
 Numeral require_numeral(std::string_view text) {

@@ -1,6 +1,7 @@
 #include "format/strings.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <memory>
 
@@ -35,6 +36,22 @@ std::string quote(std::string_view text) {
 
 std::optional<std::uint64_t> parse_unsigned(std::string_view text, int base) {
   std::uint64_t value = 0;
+  // Captures are mostly random hex digits, on which a branch for each would be mispredicted.
+  if (base == 16 && !text.empty() && text.size() <= 16) {
+    static constexpr auto digits = [] {
+      std::array<std::uint8_t, 256> values{};
+      for (std::size_t c = 0; c < values.size(); ++c)
+        values[c] = static_cast<std::uint8_t>(hex_digit(static_cast<char>(c)));
+      return values;
+    }();
+    unsigned all_digits = 0;
+    for (const char c : text) {
+      const unsigned digit = digits[static_cast<unsigned char>(c)];
+      value = (value << 4) | digit;
+      all_digits |= digit;
+    }
+    return all_digits < 16 ? std::optional(value) : std::nullopt;
+  }
   const char* end = std::to_address(text.end());
   const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, value, base);
   if (error != std::errc{} || stop != end) return std::nullopt;

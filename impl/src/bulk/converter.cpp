@@ -90,8 +90,9 @@ struct Converter::State {
   void run_padded(const Batch& whole, std::size_t first, std::size_t count,
                   const RandomSource& random) const {
     if (count == 0) return;
-    Scratch<group_size> in{};
+    Scratch<group_size> in;
     Scratch<group_size> out;
+    std::memset(in.bytes.data(), 0, group_size * in_size);
     std::memcpy(in.bytes.data(), whole.in + first * in_size, count * in_size);
     run_groups({in.bytes.data(), out.bytes.data(), group_size}, first, count, random);
     std::memcpy(whole.out + first * out_size, out.bytes.data(), count * out_size);

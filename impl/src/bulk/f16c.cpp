@@ -21,12 +21,19 @@ WidenKernel select_f16c_widen(const WidenPlan& /*plan*/) { return nullptr; }
 /// the caller's is put back.
 class OwnControlState {
  public:
-  HWY_INLINE explicit OwnControlState(unsigned rounding) { _mm_setcsr(_MM_MASK_MASK | rounding); }
+  HWY_INLINE explicit OwnControlState(unsigned rounding) {
+    change_to((callers_ & _MM_EXCEPT_MASK) | _MM_MASK_MASK | rounding);
+  }
   OwnControlState(const OwnControlState&) = delete;
   OwnControlState& operator=(const OwnControlState&) = delete;
-  HWY_INLINE ~OwnControlState() { _mm_setcsr(callers_); }
+  HWY_INLINE ~OwnControlState() { change_to(callers_); }
 
  private:
+  // Writing the register is slow enough to show on short buffers.
+  static HWY_INLINE void change_to(unsigned state) {
+    if (_mm_getcsr() != state) _mm_setcsr(state);
+  }
+
   unsigned callers_ = _mm_getcsr();
 };
 

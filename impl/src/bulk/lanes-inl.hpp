@@ -121,33 +121,31 @@ HWY_INLINE void run_batch(const Step& step, const Batch& batch) {
   }
 }
 
+enum class Reorder : std::uint8_t { after_packing, before_unpacking };
+
 /// Interleaving works within 16-byte blocks. So when `ways` vectors are packed into one, each block
-/// gets a piece of every vector; this is the order of 4-byte words that mends that.
-class BlockOrder {
- public:
-  enum class Direction : std::uint8_t { after_packing, before_unpacking };
-
-  HWY_INLINE BlockOrder(std::size_t ways, Direction direction) {
-    const std::size_t words = hn::Lanes(Tag<std::uint32_t>());
-    const std::size_t piece = 4 / ways;
-    for (std::size_t packed = 0; packed < words; ++packed) {
-      const std::size_t plain =
-          packed % 4 / piece * (words / ways) + packed / 4 * piece + packed % piece;
-      const bool packs = direction == Direction::after_packing;
-      indices_[packs ? plain : packed] = static_cast<std::int32_t>(packs ? packed : plain);
+/// gets a piece of every vector; this moves 4-byte words to mend that.
+template <std::size_t ways, Reorder when, typename T>
+HWY_INLINE Vector<T> reorder_blocks(Vector<T> lanes) {
+  constexpr std::size_t most_words = group_size / 4;
+  static constexpr auto orders_by_blocks = [] {
+    std::array<std::array<std::int32_t, most_words>, most_words / 4 + 1> orders{};
+    constexpr std::size_t piece = 4 / ways;
+    constexpr bool packs = when == Reorder::after_packing;
+    for (std::size_t words = 4; words <= most_words; words *= 2) {
+      for (std::size_t packed = 0; packed < words; ++packed) {
+        const std::size_t plain =
+            packed % 4 / piece * (words / ways) + packed / 4 * piece + packed % piece;
+        orders[words / 4][packs ? plain : packed] =
+            static_cast<std::int32_t>(packs ? packed : plain);
+      }
     }
-  }
-
-  template <typename T>
-  [[nodiscard]] HWY_INLINE Vector<T> apply(Vector<T> lanes) const {
-    const Tag<std::uint32_t> d;
-    return hn::BitCast(Tag<T>(), hn::TableLookupLanes(hn::BitCast(d, lanes),
-                                                      hn::SetTableIndices(d, indices_.data())));
-  }
-
- private:
-  std::array<std::int32_t, group_size / 4> indices_ = {};
-};
+    return orders;
+  }();
+  const Tag<std::uint32_t> d;
+  const auto order = hn::SetTableIndices(d, orders_by_blocks[hn::Lanes(d) / 4].data());
+  return hn::BitCast(Tag<T>(), hn::TableLookupLanes(hn::BitCast(d, lanes), order));
+}
 
 /// The same 16 bytes in every block.
 HWY_INLINE Vector<std::uint8_t> table(const ByteTable& entries) {

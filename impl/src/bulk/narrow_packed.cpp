@@ -53,7 +53,7 @@ class PackedStep {
     if constexpr (width == 32) {
       return result;
     } else {
-      return order_.apply<T>(result);
+      return reorder_blocks<4 / sizeof(T), Reorder::after_packing, T>(result);
     }
   }
 
@@ -208,7 +208,6 @@ class PackedStep {
   NarrowPlan plan_;
   const std::uint8_t* in_;
   int mantissa_bits_ = 23 - plan_.dropped_bits;
-  BlockOrder order_{4 / sizeof(T), BlockOrder::Direction::after_packing};
 };
 
 template <typename T, bool same_bias, bool directed>

@@ -36,7 +36,8 @@ class TableStep {
       : tables_(plan.tables), in_(batch.in) {}
 
   HWY_INLINE void operator()(std::size_t index, const Output<Out>& out) const {
-    const V bits = order_.apply<std::uint8_t>(load(Tag<std::uint8_t>(), in_, index));
+    const V bits = reorder_blocks<sizeof(Out), Reorder::before_unpacking, std::uint8_t>(
+        load(Tag<std::uint8_t>(), in_, index));
     const V code = hn::And(bits, all(tables_.code_mask));
     // This sets the top bit from 16 up, for which a look-up gives 0.
     const V from_least = hn::SaturatedAdd(code, all(0x70));
@@ -73,7 +74,6 @@ class TableStep {
   // A copy, so that the compiler knows that storing results cannot change it.
   WidenTables tables_;
   const std::uint8_t* in_;
-  BlockOrder order_{sizeof(Out), BlockOrder::Direction::before_unpacking};
 };
 
 /// bf16 is the high half of f32, once its NaNs are quiet.
@@ -83,14 +83,14 @@ class HighHalfStep {
 
   HWY_INLINE void operator()(std::size_t index, const Output<std::uint32_t>& out) const {
     using Word = std::uint16_t;
-    const auto bits = order_.apply<Word>(load(Tag<Word>(), in_, index));
+    const auto bits =
+        reorder_blocks<2, Reorder::before_unpacking, Word>(load(Tag<Word>(), in_, index));
     const auto is_nan = less<Word>(splat<Word>(0x7f80), hn::And(bits, splat<Word>(0x7fff)));
     store_words(hn::Or(bits, hn::IfThenElseZero(is_nan, splat<Word>(0x40))), out, index);
   }
 
  private:
   const std::uint8_t* in_;
-  BlockOrder order_{2, BlockOrder::Direction::before_unpacking};
 };
 
 template <typename In, typename Out, typename Step>
