@@ -5,6 +5,7 @@ project(halfulp VERSION 0.1.0 LANGUAGES C CXX
 option(HALFULP_BUILD_VERIFY "Build the oracle and verify, which need Boost" ${PROJECT_IS_TOP_LEVEL})
 option(HALFULP_BUILD_TESTS "Build the tests, which need verify" ${HALFULP_BUILD_VERIFY})
 option(HALFULP_BUILD_BENCHMARKS "Build the benchmarks, which need Google Benchmark" OFF)
+option(HALFULP_UNITY "Compile each target as one file: quicker from cold, slower after an edit" ON)
 option(HALFULP_WERROR "Treat compiler warnings as errors" OFF)
 option(HALFULP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 

@@ -7,7 +7,6 @@ find_package(ZLIB REQUIRED)
 
 add_library(halfulp_differential STATIC
   converters/batch.cpp
-  converters/buffers.cpp
   converters/engine.cpp
   converters/environment.cpp
   converters/foreign/child.cpp
@@ -76,6 +75,7 @@ add_library(halfulp_differential STATIC
   sweeps/probes.cpp
   sweeps/sweep.cpp
   sweeps/vectors.cpp)
+halfulp_add_highway_sources(halfulp_differential converters/buffers.cpp)
 target_include_directories(halfulp_differential PUBLIC .)
 target_link_libraries(halfulp_differential
   PUBLIC halfulp_impl halfulp_oracle fmt::fmt

@@ -3,20 +3,19 @@ find_package(hwy REQUIRED)
 
 add_library(halfulp_impl STATIC
   src/bulk/converter.cpp
+  src/bulk/plan.cpp
+  src/bulk/tables.cpp
+  src/text/parse.cpp
+  src/text/print.cpp)
+halfulp_add_highway_sources(halfulp_impl
   src/bulk/draws.cpp
   src/bulk/f16c.cpp
   src/bulk/narrow.cpp
   src/bulk/narrow_packed.cpp
-  src/bulk/plan.cpp
-  src/bulk/tables.cpp
   src/bulk/widen.cpp
-  src/bulk/widen_packed.cpp
-  src/text/parse.cpp
-  src/text/print.cpp)
+  src/bulk/widen_packed.cpp)
 target_include_directories(halfulp_impl PUBLIC include internal PRIVATE src)
 target_link_libraries(halfulp_impl PUBLIC halfulp_format PRIVATE hwy::hwy)
-# Each Highway target is another copy of every kernel to compile, and few CPUs stop at SSSE3.
-target_compile_definitions(halfulp_impl PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
 # A parent project's -ffast-math must not reach the kernels.
 target_compile_options(halfulp_impl PRIVATE -fno-fast-math)
 

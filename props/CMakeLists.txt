@@ -27,4 +27,5 @@ halfulp_add_tests(props
     tests/strength_test.cpp
   LIBRARIES halfulp_props "${MPFR_LIBRARY}")
 target_include_directories(props_tests SYSTEM PRIVATE "${MPFR_INCLUDE_DIR}")
-set_source_files_properties(tests/fast_math_caller.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffast-math")
+set_source_files_properties(tests/fast_math_caller.cpp PROPERTIES
+  COMPILE_OPTIONS "-O2;-ffast-math" SKIP_UNITY_BUILD_INCLUSION ON)

@@ -15,6 +15,20 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD ${HALFULP_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+# Highway has a file include itself once for each target, so such a file is compiled alone. Each
+# target is another copy to compile, and few CPUs stop short of AVX2.
+function(halfulp_add_highway_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  set(disabled HWY_SSSE3)
+  if(HALFULP_SANITIZE)
+    set(disabled "(HWY_SSSE3|HWY_SSE4)")
+  endif()
+  set_source_files_properties(${ARGN} PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=${disabled}")
+endfunction()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

@@ -11,7 +11,10 @@ from typing import Any
 
 # verify runs one host on each core, so a thread pool in each would only contend.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
-np: Any = importlib.import_module("numpy")
+try:
+    np: Any = importlib.import_module("numpy")
+except ModuleNotFoundError:
+    sys.exit(f"{sys.executable} has no numpy; set PYTHON to an interpreter that has")
 
 CALL = struct.Struct("=7Q")
 REPLY = struct.Struct("=2Q")
@@ -25,7 +28,7 @@ class Expression:
         text, dtype, width, out_size, environments, *modules = arguments
         self.names: dict[str, Any] = {"np": np, "numpy": np}
         for module in modules:
-            exec(f"import {module}", self.names)  # noqa: S102
+            exec(f"import {module}", self.names)
         self.code = compile(text.strip(), "--python", "eval")
         self.dtype = np.dtype(dtype)
         self.spare_bits = 8 * self.dtype.itemsize - int(width)

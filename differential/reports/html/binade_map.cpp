@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "halfulp/detail/layout.hpp"
 #include "reports/html/charts.hpp"
@@ -17,9 +18,19 @@ class BinadeAxis {
   static constexpr double right = 810;
   static constexpr double special_width = 30;
 
-  explicit BinadeAxis(const Format& from)
-      : lowest_(detail::is_float(from) ? detail::min_exponent(from) - from.mantissa_bits : 0),
-        highest_(detail::is_float(from) ? detail::max_exponent(from) : from.width() - 1) {}
+  /// It spans the target's range and every difference, with a margin, as far as the source goes.
+  BinadeAxis(const Conversion& conversion, const ConversionReport& results) {
+    constexpr int margin = 6;
+    std::tie(lowest_, highest_) = binades_of(conversion.to);
+    const auto [least, most] = binades_of(conversion.from);
+    for (const auto& [binade, counts] : results.differences) {
+      if (binade.exponent < least || binade.exponent > most) continue;
+      lowest_ = std::min(lowest_, binade.exponent);
+      highest_ = std::max(highest_, binade.exponent);
+    }
+    lowest_ = std::clamp(lowest_ - margin, least, most);
+    highest_ = std::clamp(highest_ + margin, least, most);
+  }
 
   [[nodiscard]] bool holds(int exponent) const {
     return exponent >= lowest_ && exponent <= highest_;
@@ -67,10 +78,15 @@ class BinadeAxis {
   }
 
  private:
+  static std::pair<int, int> binades_of(const Format& format) {
+    if (!detail::is_float(format)) return {0, format.width() - 1};
+    return {detail::min_exponent(format) - format.mantissa_bits, detail::max_exponent(format)};
+  }
+
   [[nodiscard]] double pitch() const { return (right - left) / (highest_ + 1 - lowest_); }
 
-  int lowest_;
-  int highest_;
+  int lowest_ = 0;
+  int highest_ = 0;
 };
 
 std::string normal_range_marks(const BinadeAxis& axis, const Format& to) {
@@ -89,7 +105,7 @@ std::string normal_range_marks(const BinadeAxis& axis, const Format& to) {
 }  // namespace
 
 std::string binade_map(const Conversion& conversion, const ConversionReport& results) {
-  const BinadeAxis axis(conversion.from);
+  const BinadeAxis axis(conversion, results);
   std::uint64_t most = 1;
   for (const auto& [binade, counts] : results.differences) most = std::max(most, counts.checked());
   // Where thin cells overlap, mismatches are on top.
@@ -101,9 +117,9 @@ std::string binade_map(const Conversion& conversion, const ConversionReport& res
     (counts.mismatch > 0 ? mismatches : known) += fmt::format(
         R"(<rect class="{}" x="{:.1f}" y="{}" width="{:.1f}" height="28" opacity="{:.2f}"><title>{}{}: {} mismatch, {} known</title></rect>)",
         counts.mismatch > 0 ? "mismatch" : "known", axis.x_of(binade.exponent),
-        binade.negative ? 56 : 24, axis.width_of(binade.exponent), 0.35 + 0.65 * depth,
-        binade.negative ? '-' : '+', BinadeAxis::name_of(binade.exponent), grouped(counts.mismatch),
-        grouped(counts.known));
+        binade.negative ? 56 : 24, axis.width_of(binade.exponent),
+        counts.mismatch > 0 ? 0.6 + 0.4 * depth : 0.2 + 0.5 * depth, binade.negative ? '-' : '+',
+        BinadeAxis::name_of(binade.exponent), grouped(counts.mismatch), grouped(counts.known));
   }
   return R"(<svg class="map" viewBox="0 0 890 110" role="img" aria-label="Differences by the input's sign and binade">)" +
          axis.frame() + known + mismatches + normal_range_marks(axis, conversion.to) + "</svg>";
