@@ -21,6 +21,7 @@ function(add_device_compile_test name compiler)
     add_test(NAME "${name}" COMMAND ${CMAKE_COMMAND} -E echo "SKIPPED: no compiler for it")
     set_tests_properties("${name}" PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED)
   endif()
+  set_tests_properties("${name}" PROPERTIES LABELS full)
 endfunction()
 
 find_program(HALFULP_NVCC nvcc PATHS /usr/local/cuda/bin)

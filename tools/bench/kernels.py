@@ -59,7 +59,9 @@ def measure(build: Path) -> list[Figure]:
     ]
     for peer, name in (("f16c/f16", "bare F16C"), ("eigen/f16", "Eigen"), ("eigen/bf16", "Eigen")):
         to = peer.split("/")[1]
-        figures.append(Figure(f"f32 to {to} / {name}", timings.ratio(f"bulk/f32/{to}/rne", peer), 1))
+        figures.append(
+            Figure(f"f32 to {to} / {name}", timings.ratio(f"bulk/f32/{to}/rne", peer), 1)
+        )
     for to in ("f16", "bf16", "f8e4m3fn"):
         ratio = timings.ratio(f"scalar/{to}", f"cuda/{to}")
         figures.append(Figure(f"one scalar call to {to} / CUDA's host function", ratio, 1))

@@ -36,7 +36,9 @@ def time_conversion(library: Any, source: str, target: str, values: Any) -> dict
     in_type, out_type = (getattr(ml_dtypes, name, None) or getattr(np, name) for name in names)
     inputs, outputs = values.astype(in_type), np.ones(COUNT, out_type)
 
-    converter = ctypes.c_void_p(library.halfulp_open(f"from={source} to={target}".encode(), None, 0))
+    converter = ctypes.c_void_p(
+        library.halfulp_open(f"from={source} to={target}".encode(), None, 0)
+    )
     buffers = [ctypes.c_void_p(array.ctypes.data) for array in (inputs, outputs)]
     ours = functools.partial(library.halfulp_convert, converter, *buffers, ctypes.c_size_t(COUNT))
     seconds = {

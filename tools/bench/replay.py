@@ -20,7 +20,8 @@ def normal_floats(count: int) -> "array.array[float]":
 
 def pairs_figures(verify: Path, folder: Path) -> list[Figure]:
     rows = "".join(
-        f"{struct.pack('>f', x).hex()},{struct.pack('>e', x).hex()}\n" for x in normal_floats(MILLION)
+        f"{struct.pack('>f', x).hex()},{struct.pack('>e', x).hex()}\n"
+        for x in normal_floats(MILLION)
     )
     small, large = folder / "small.csv", folder / "large.csv"
     header = "# from: f32\n# to: f16\ninput,output\n"

@@ -22,5 +22,7 @@ def measure(build: Path) -> list[Figure]:
     return [
         *figures,
         Figure("sweep, MB", [cost.megabytes for cost in costs.values()], 200),
-        Figure("--lib sweep / in process", [hosted.cpu_seconds / costs["f8e4m3fn"].cpu_seconds], 1.5),
+        Figure(
+            "--lib sweep / in process", [hosted.cpu_seconds / costs["f8e4m3fn"].cpu_seconds], 1.5
+        ),
     ]

@@ -45,7 +45,9 @@ build_verify() {
 run_tests() {
   local folder=$1
   shift
-  require_packages "${build_packages[@]}"
+  require_packages "${build_packages[@]}" "${test_packages[@]}"
+  # Another python3 may come before the one that has Debian's numpy.
+  if [[ -z ${PYTHON:-} ]] && ! python3 -c 'import numpy' 2>/dev/null; then export PYTHON=/usr/bin/python3; fi
   say "building in $folder"
   configure "$folder" -DHALFULP_BUILD_TESTS=ON
   build "$folder"

@@ -8,9 +8,25 @@ with_sources() {
     \( -name '*.[ch]pp' -o -name '*.[ch]' -o -name '*.cu' \) -exec "$@" {} +)
 }
 
+# Debian 12 has no ruff.
+python_linter() {
+  local prefix=$root/build/peers/linters
+  require_conda_prefix "$prefix" 'ruff=0.16' 'mypy=2.3'
+  (cd "$root" && "$prefix/bin/$1" "${@:2}")
+}
+
+lint_python() {
+  local sources
+  mapfile -t sources < <(cd "$root" && find "${source_folders[@]}" -name '*.py' -not -path '*/tests/*')
+  python_linter ruff format --no-cache --check "${source_folders[@]}" &&
+    python_linter ruff check --no-cache "${source_folders[@]}" &&
+    python_linter mypy --strict --python-version 3.11 --cache-dir build/mypy "${sources[@]}"
+}
+
 apply_format() {
   require_packages "${lint_packages[@]}"
   with_sources clang-format-19 -i
+  python_linter ruff format --quiet --no-cache "${source_folders[@]}"
 }
 
 run_linters() {
@@ -19,7 +35,10 @@ run_linters() {
   say "clang-format"
   with_sources clang-format-19 --dry-run --Werror || status=1
   say "shellcheck"
-  (cd "$root" && shellcheck --external-sources tools/dev tools/dev.d/*.sh .ci/run) || status=1
+  (cd "$root" && find tools -name '*.sh' -exec shellcheck --external-sources tools/dev .ci/run {} +) ||
+    status=1
+  say "ruff and mypy"
+  lint_python || status=1
   say "clang-tidy"
   configure "$root/build" -DHALFULP_BUILD_TESTS=ON
   run-clang-tidy-19 -quiet -p "$root/build" -j "$(nproc)" >"$root/build/clang-tidy.log" 2>&1 || {

@@ -2,6 +2,8 @@
 
 build_packages=(g++ cmake ninja-build libboost-dev libcli11-dev libfmt-dev libhwy-dev
   nlohmann-json3-dev zlib1g-dev catch2 librapidcheck-dev libmpfr-dev)
+test_packages=(python3 python3-numpy)
+full_packages=(chromium fonts-dejavu-core clang-19)
 bench_packages=(libbenchmark-dev libeigen3-dev python3 time)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 

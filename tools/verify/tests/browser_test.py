@@ -105,8 +105,12 @@ def write_report(verify, folder):
     gen = [verify, "gen", "--from", "f32", "--to", "f8e5m2", "--round", "rna"]
     rows = subprocess.run(gen, capture_output=True, text=True, check=True).stdout
     rows = rows.replace("# round: rna", "# producer: libhdf5").replace("# origin: expected\n", "")
-    (folder / HOSTILE_NAME).write_text(re.sub(r"(?m)^.{8},[7f][d-f]\n", "", rows) + "3fa80000,3c\n42000000,7c\n")
-    run = subprocess.run([verify, HOSTILE_NAME, "--html", "a.html"], cwd=folder, capture_output=True)
+    (folder / HOSTILE_NAME).write_text(
+        re.sub(r"(?m)^.{8},[7f][d-f]\n", "", rows) + "3fa80000,3c\n42000000,7c\n"
+    )
+    run = subprocess.run(
+        [verify, HOSTILE_NAME, "--html", "a.html"], cwd=folder, capture_output=True
+    )
     assert run.returncode == 1, run
     return (folder / "a.html").as_uri()
 
@@ -116,14 +120,18 @@ def check_view(browser, scheme, width, screenshots):
     browser.call("Emulation.setEmulatedMedia", features=[feature])
     screen = {"width": width, "height": 2400, "deviceScaleFactor": 1, "mobile": False}
     browser.call("Emulation.setDeviceMetricsOverride", **screen)
-    seen = browser.call("Runtime.evaluate", expression=SURVEY, returnByValue=True)["result"]["value"]
+    seen = browser.call("Runtime.evaluate", expression=SURVEY, returnByValue=True)["result"][
+        "value"
+    ]
     if screenshots:
         image = base64.b64decode(browser.call("Page.captureScreenshot")["data"])
         (Path(screenshots) / f"{scheme}-{width}.png").write_bytes(image)
     text = seen.pop("text")
     assert "FAIL" in text and "libhdf5/ties-away" in text and HOSTILE_NAME in text, text
     assert seen["is_dark"] == (scheme == "dark") and seen["least_contrast"] >= 4.5, seen
-    assert not (seen["scrolls_sideways"] or seen["foreign_elements"] or seen["clipped_labels"]), seen
+    assert not (seen["scrolls_sideways"] or seen["foreign_elements"] or seen["clipped_labels"]), (
+        seen
+    )
     assert seen["steps"] >= 3 and seen["crosses"] >= 3 and seen["cells"] >= 30, seen
 
 
