@@ -39,9 +39,8 @@ class TableStep {
     const V bits = reorder_blocks<sizeof(Out), Reorder::before_unpacking, std::uint8_t>(
         load(Tag<std::uint8_t>(), in_, index));
     const V code = hn::And(bits, all(tables_.code_mask));
-    // This sets the top bit from 16 up, for which a look-up gives 0.
-    const V from_least = hn::SaturatedAdd(code, all(0x70));
-    const V from_top = hn::SaturatedAdd(hn::Xor(code, all(tables_.code_mask)), all(0x70));
+    const V from_least = table_index(code);
+    const V from_top = table_index(hn::Xor(code, all(tables_.code_mask)));
     V low = hn::Or(hn::TableLookupBytesOr0(table(tables_.least[0]), from_least),
                    hn::TableLookupBytesOr0(table(tables_.top[0]), from_top));
     V high = hn::Or(hn::TableLookupBytesOr0(table(tables_.least[1]), from_least),
@@ -61,6 +60,11 @@ class TableStep {
   using V = Vector<std::uint8_t>;
 
   static HWY_INLINE V all(std::uint64_t bits) { return splat<std::uint8_t>(bits); }
+
+  /// From 16 up it has the top bit set, for which a look-up gives 0.
+  static HWY_INLINE V table_index(V place) {
+    return hn::And(hn::SaturatedAdd(place, all(0x70)), all(0x8f));
+  }
 
   template <bool upper>
   [[nodiscard]] HWY_INLINE Vector<std::uint16_t> combine(V code, V low, V high) const {
