@@ -23,7 +23,10 @@ target_compile_options(halfulp_impl PRIVATE -fno-fast-math)
 add_library(halfulp SHARED src/c_interface.cpp
   $<TARGET_OBJECTS:halfulp_impl> $<TARGET_OBJECTS:halfulp_format>)
 add_library(halfulp::halfulp ALIAS halfulp)
-target_include_directories(halfulp PUBLIC include format/include)
+target_include_directories(halfulp PUBLIC
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/format/include>"
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(halfulp PRIVATE hwy::hwy)
 target_compile_features(halfulp INTERFACE cxx_std_20)
 set_target_properties(halfulp PROPERTIES

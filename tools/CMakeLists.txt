@@ -14,7 +14,9 @@ add_executable(verify
   verify/report_options.cpp
   verify/sweep.cpp)
 target_link_libraries(verify PRIVATE halfulp_differential CLI11::CLI11 nlohmann_json::nlohmann_json)
+file(RELATIVE_PATH data_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}")
 target_compile_definitions(verify PRIVATE
+  HALFULP_INSTALLED_CORPUS="${data_from_bin}/halfulp/corpus"
   HALFULP_VERSION="${PROJECT_VERSION}"
   HALFULP_SOURCE_CORPUS="${PROJECT_SOURCE_DIR}/corpus")
 set_target_properties(verify PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
