@@ -3,20 +3,19 @@ find_package(hwy REQUIRED)
 
 add_library(halfulp_impl STATIC
   src/bulk/converter.cpp
+  src/bulk/plan.cpp
+  src/bulk/tables.cpp
+  src/text/parse.cpp
+  src/text/print.cpp)
+halfulp_add_highway_sources(halfulp_impl
   src/bulk/draws.cpp
   src/bulk/f16c.cpp
   src/bulk/narrow.cpp
   src/bulk/narrow_packed.cpp
-  src/bulk/plan.cpp
-  src/bulk/tables.cpp
   src/bulk/widen.cpp
-  src/bulk/widen_packed.cpp
-  src/text/parse.cpp
-  src/text/print.cpp)
+  src/bulk/widen_packed.cpp)
 target_include_directories(halfulp_impl PUBLIC include internal PRIVATE src)
 target_link_libraries(halfulp_impl PUBLIC halfulp_format PRIVATE hwy::hwy)
-# Each Highway target is another copy of every kernel to compile, and few CPUs stop at SSSE3.
-target_compile_definitions(halfulp_impl PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
 # A parent project's -ffast-math must not reach the kernels.
 target_compile_options(halfulp_impl PRIVATE -fno-fast-math)
 
@@ -24,7 +23,10 @@ target_compile_options(halfulp_impl PRIVATE -fno-fast-math)
 add_library(halfulp SHARED src/c_interface.cpp
   $<TARGET_OBJECTS:halfulp_impl> $<TARGET_OBJECTS:halfulp_format>)
 add_library(halfulp::halfulp ALIAS halfulp)
-target_include_directories(halfulp PUBLIC include format/include)
+target_include_directories(halfulp PUBLIC
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/format/include>"
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(halfulp PRIVATE hwy::hwy)
 target_compile_features(halfulp INTERFACE cxx_std_20)
 set_target_properties(halfulp PROPERTIES

@@ -16,7 +16,9 @@ add_executable(verify
   verify/report_options.cpp
   verify/sweep.cpp)
 target_link_libraries(verify PRIVATE halfulp_diagnosis CLI11::CLI11 nlohmann_json::nlohmann_json)
+file(RELATIVE_PATH data_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}")
 target_compile_definitions(verify PRIVATE
+  HALFULP_INSTALLED_CORPUS="${data_from_bin}/halfulp/corpus"
   HALFULP_VERSION="${PROJECT_VERSION}"
   HALFULP_SOURCE_CORPUS="${PROJECT_SOURCE_DIR}/corpus")
 set_target_properties(verify PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
@@ -49,4 +51,8 @@ if(HALFULP_BUILD_TESTS)
     HALFULP_SAMPLE_LIBRARY="$<TARGET_FILE:sample_converters>")
   add_dependencies(verify_tests verify sample_converters)
   add_subdirectory(peers)
+  add_test(NAME "verify: the HTML report works in a browser"
+    COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/verify/tests/browser_test.py" $<TARGET_FILE:verify>)
+  set_tests_properties("verify: the HTML report works in a browser" PROPERTIES
+    SKIP_RETURN_CODE 77 TIMEOUT 180 LABELS full)
 endif()
