@@ -21,6 +21,7 @@ add_library(halfulp_differential STATIC
   converters/routes.cpp
   faults/fault.cpp
   faults/model.cpp
+  faults/quick.cpp
   faults/range.cpp
   faults/reading.cpp
   faults/rounding.cpp

@@ -48,14 +48,15 @@ class Gatherer {
       : sample_(sample),
         fitter_(fitter),
         fit_(fit),
-        best_(fit.candidates.empty() ? fitter.space().declared() : fit.candidates[0].hypothesis) {}
+        best_(fit.candidates.empty() ? fitter.space().declared() : fit.candidates[0].hypothesis,
+              Arithmetic::oracle) {}
 
   Diagnosis gather() {
     diagnosis_.declared = sample_.setting();
     count_rows();
     for (const Fit::Candidate& candidate : fit_.candidates)
       diagnosis_.models.push_back(describe(candidate));
-    if (!missed_.empty() || fit_.candidates.front().hypothesis.depends_on_order()) find_conflict();
+    if (!missed_.empty() || diagnosis_.depends_on_order()) find_conflict();
     if (has_target()) group_remainder();
     return std::move(diagnosis_);
   }

@@ -26,13 +26,15 @@ const std::uint64_t* output_bits(const Row& row) {
 Rows telling_rows(const Sample& sample) {
   constexpr std::size_t most = 384;
   std::unordered_map<std::uint64_t, int> heard;
-  std::map<std::pair<Region, bool>, int> heard_specials;
+  std::map<std::uint64_t, int> heard_specials;
+  const Engine to_double = scalar_engine({sample.conversion().from, f64, Rounding::rto});
   Rows rows;
   Rows specials;
   for (const Row* row : shuffled(sample.rows(), 1U << 16U)) {
-    const Position position = position_of({sample.conversion().from, f64}, *row);
-    if (position.region <= Region::zero) {
-      if (++heard_specials[{position.region, position.negative}] <= 2) specials.push_back(row);
+    const std::uint64_t value = to_double.run(row->request()).bits;
+    if (detail::code_of(f64, value) == 0 || detail::code_of(f64, value) > detail::max_code(f64)) {
+      // By sign and exponent, and by the quiet bit, which tells NaN from infinity.
+      if (++heard_specials[value >> (f64.mantissa_bits - 1)] <= 2) specials.push_back(row);
     } else if (rows.size() < most) {
       if (output_bits(*row) == nullptr || ++heard[*output_bits(*row)] <= 3) rows.push_back(row);
     }

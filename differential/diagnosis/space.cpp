@@ -25,7 +25,7 @@ bool Predictor::leaves_open(const Request& request, const oracle::Answer& answer
   if (open_case == oracle::OpenCase::none || !basis_.leaves_open) return false;
   if (open_case == oracle::OpenCase::negative && !basis_.leaves_negative_open) return false;
   // A fault must not explain an output by turning its input into an unspecified case.
-  return ask_oracle(basis_.conversion, request).open_case != oracle::OpenCase::none;
+  return faultless_.predict(request).open_case != oracle::OpenCase::none;
 }
 
 Agreement Predictor::compare(const Row& row) const {

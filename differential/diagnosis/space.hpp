@@ -51,8 +51,10 @@ enum class Agreement : std::uint8_t { exact, unspecified, none };
 /// A hypothesis that is ready to be compared with rows.
 class Predictor {
  public:
-  explicit Predictor(const Hypothesis& hypothesis)
-      : basis_(*hypothesis.basis), model_(hypothesis.conversion(), hypothesis.faults) {}
+  explicit Predictor(const Hypothesis& hypothesis, Arithmetic arithmetic = Arithmetic::quick)
+      : basis_(*hypothesis.basis),
+        model_(hypothesis.conversion(), hypothesis.faults, arithmetic),
+        faultless_(hypothesis.conversion(), {}, arithmetic) {}
 
   [[nodiscard]] const Model& model() const { return model_; }
 
@@ -68,6 +70,7 @@ class Predictor {
  private:
   const Basis& basis_;
   Model model_;
+  Model faultless_;
 };
 
 class Space {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "faults/quick.hpp"
 #include "halfulp/conversion.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "oracle/convert.hpp"
@@ -17,6 +18,7 @@ struct Attempt {
   Conversion conversion;
   std::uint64_t index = 0;
   bool follows_subnormal = false;
+  bool is_quick = false;
   std::optional<std::uint64_t> bits = {};  ///< Of the source, unless that is text.
   oracle::Value input = {};
   Result result = {};
@@ -37,14 +39,20 @@ struct Attempt {
            binade() < detail::min_exponent(format);
   }
 
+  /// With no fault.
+  [[nodiscard]] oracle::Answer convert(const Conversion& how, const oracle::Value& value) const {
+    const auto answer = is_quick ? convert_quickly(how, value, index) : std::nullopt;
+    return answer ? *answer : oracle::convert_value(how, value, index);
+  }
+
   [[nodiscard]] Result exact_result(const oracle::Value& value) const {
-    return oracle::convert_value(conversion, value, index).result;
+    return convert(conversion, value).result;
   }
 
   [[nodiscard]] Result result_under(Rounding round) const {
     Conversion other = conversion;
     other.round = round;
-    return oracle::convert_value(other, input, index).result;
+    return convert(other, input).result;
   }
 
   /// Replaces the result's bits with a magnitude's code and a sign.

@@ -32,8 +32,8 @@ void History::add(const Conversion& conversion, const Request& request) {
                         attempt.binade() >= detail::min_exponent(to) - to.mantissa_bits - 1);
 }
 
-Model::Model(const Conversion& conversion, std::vector<const Fault*> faults)
-    : conversion_(conversion), faults_(std::move(faults)) {
+Model::Model(const Conversion& conversion, std::vector<const Fault*> faults, Arithmetic arithmetic)
+    : conversion_(conversion), faults_(std::move(faults)), arithmetic_(arithmetic) {
   // Faults act once each and in the library's order, however they were listed.
   std::sort(faults_.begin(), faults_.end());
   faults_.erase(std::unique(faults_.begin(), faults_.end()), faults_.end());
@@ -44,12 +44,12 @@ Model::Model(const Conversion& conversion, std::vector<const Fault*> faults)
 
 oracle::Answer Model::predict(const Request& request, const History& history) const {
   Attempt attempt = start_attempt(conversion_, request);
+  attempt.is_quick = arithmetic_ == Arithmetic::quick;
   attempt.follows_subnormal = history.has_seen_subnormal;
   for (const Fault* fault : faults_) {
     if (fault->change_input != nullptr) fault->change_input(attempt, fault->parameter);
   }
-  const oracle::Answer exact =
-      oracle::convert_value(attempt.conversion, attempt.input, request.index);
+  const oracle::Answer exact = attempt.convert(attempt.conversion, attempt.input);
   attempt.result = exact.result;
   for (const Fault* fault : faults_) {
     if (fault->change_result != nullptr) fault->change_result(attempt, fault->parameter);

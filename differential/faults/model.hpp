@@ -17,10 +17,15 @@ struct History {
   void add(const Conversion& conversion, const Request& request);
 };
 
+/// Verdicts rest on the oracle. A search, which tries thousands of models, may use the production
+/// converter to find the ones worth asking it about.
+enum class Arithmetic : std::uint8_t { oracle, quick };
+
 /// A converter that is exact apart from some faults.
 class Model {
  public:
-  Model(const Conversion& conversion, std::vector<const Fault*> faults);
+  Model(const Conversion& conversion, std::vector<const Fault*> faults,
+        Arithmetic arithmetic = Arithmetic::oracle);
 
   /// As the faults have changed it. Predictions are bits of its target.
   [[nodiscard]] const Conversion& conversion() const { return conversion_; }
@@ -30,6 +35,7 @@ class Model {
  private:
   Conversion conversion_;
   std::vector<const Fault*> faults_;
+  Arithmetic arithmetic_;
 };
 
 }  // namespace halfulp

@@ -69,7 +69,13 @@ void subnormals_halved(Attempt& a, int /*parameter*/) {
 }
 
 void cut_below(Attempt& a, std::int64_t step) {
-  a.input.magnitude = {oracle::count_steps(a.input.magnitude, step).whole, step};
+  oracle::Magnitude& x = a.input.magnitude;
+  if (x.denominator != 1U) {
+    x = {oracle::count_steps(x, step).whole, step};
+  } else if (step > x.exponent) {
+    x.numerator >>= static_cast<unsigned>(step - x.exponent);
+    x.exponent = step;
+  }
 }
 
 /// A count of 0 stands for half of the element.
@@ -90,20 +96,20 @@ void lost_subnormal_sticky(Attempt& a, int /*parameter*/) {
     cut_below(a, detail::min_exponent(a.to()) - a.from().mantissa_bits);
 }
 
-std::uint64_t round_into(const Format& format, Rounding round, const oracle::Value& value) {
-  return oracle::convert_value({decimal, format, round}, value).result.bits;
+std::uint64_t round_into(const Format& format, Rounding round, const Attempt& a) {
+  return a.convert({decimal, format, round}, a.input).result.bits;
 }
 
 template <const Format& between>
 void go_through(Attempt& a, int round) {
   if (!a.is_nonzero_number()) return;
-  a.input = oracle::decode(between, round_into(between, static_cast<Rounding>(round), a.input));
+  a.input = oracle::decode(between, round_into(between, static_cast<Rounding>(round), a));
 }
 
 void one_sided_round_to_odd(Attempt& a, int /*parameter*/) {
   if (!a.is_nonzero_number()) return;
-  const std::uint64_t truncated = round_into(f32, Rounding::rtz, a.input);
-  const bool is_raised = round_into(f32, Rounding::rne, a.input) != truncated;
+  const std::uint64_t truncated = round_into(f32, Rounding::rtz, a);
+  const bool is_raised = round_into(f32, Rounding::rne, a) != truncated;
   a.input = oracle::decode(f32, is_raised ? truncated | 1U : truncated);
 }
 

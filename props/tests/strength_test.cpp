@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <random>
 #include <set>
 
 #include "diagnosis/fitter.hpp"
@@ -96,7 +97,7 @@ std::vector<const Fault*> faults_to_plant() {
 template <typename Take>
 void run_planted(const Fault& fault, const std::vector<std::uint64_t>& inputs, Take take) {
   const Conversion conversion = habitat_of(fault).resolve();
-  const Model model(conversion, {&fault});
+  const Model model(conversion, {&fault}, Arithmetic::oracle);
   History history;
   for (const std::uint64_t input : inputs) {
     if (!take(Observation{.input = input, .output = model.predict({input}, history).result.bits}))
@@ -121,7 +122,11 @@ TEST_CASE("the inputs of --cover edges catch every planted fault") {
     CAPTURE(fault->id());
     const Keys keys = habitat_of(*fault);
     std::vector<std::uint64_t>& inputs = edges[keys.text()];
-    if (inputs.empty()) inputs = edge_inputs(keys.resolve());
+    if (inputs.empty()) {
+      // Shuffled, so that the first catch comes early.
+      inputs = edge_inputs(keys.resolve());
+      std::shuffle(inputs.begin(), inputs.end(), std::mt19937_64(inputs.size()));
+    }
     Evidence evidence;
     // With no production converter in the judge, only the planted one can mismatch.
     Judge judge({keys}, nullptr, {.production = [](auto&) { return std::vector<Engine>{}; }},
@@ -164,6 +169,23 @@ TEST_CASE("diagnosis lists every planted fault among the models that fit") {
       return faults.size() == 1 && faults[0]->name == fault->name;
     }));
   }
+}
+
+TEST_CASE("a search's quick arithmetic predicts what the oracle's does, with any faults") {
+  check_holds(10'000, [] {
+    const Format from = draw_between(0, 7) == 0 ? decimal : draw_format();
+    const Case drawn = draw_case(from, draw_format());
+    std::vector<const Fault*> faults(static_cast<std::size_t>(draw_between(0, 6)));
+    for (const Fault*& fault : faults) {
+      const int last = static_cast<int>(all_faults().size()) - 1;
+      fault = &all_faults()[static_cast<std::size_t>(draw_between(0, last))];
+    }
+    const auto predict = [&](Arithmetic arithmetic) {
+      const auto answer = Model(drawn.keys.resolve(), faults, arithmetic).predict(drawn.request());
+      return std::pair(answer.result, answer.open_case);
+    };
+    require(predict(Arithmetic::quick) == predict(Arithmetic::oracle), drawn, "both agree");
+  });
 }
 
 TEST_CASE("the library expresses each field report, and the agreement property catches it") {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "faults/model.hpp"
+#include "format/keys.hpp"
 #include "format/strings.hpp"
 #include "halfulp/catalogue.hpp"
 #include "halfulp/names.hpp"

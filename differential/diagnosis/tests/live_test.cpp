@@ -63,12 +63,13 @@ TEST_CASE("several faults together are told apart, each with its smallest witnes
   const Diagnosis diagnosis = diagnose_function("from=f32 to=f16", {4, 2}, [](Bits x) -> Bits {
     const Bits sign = (x >> 16) & 0x8000;
     const Bits size = x & 0x7fffffff;
+    if (size > 0x7f800000) return 0;
     if (size > 0x477fe000) return sign | 0x7c00;
     if (size < 0x38800000) return sign;
     return sign | ((size - 0x38000000 + 0x1000) >> 13);
   });
   REQUIRE(causes_of(diagnosis) ==
-          "round=rna, tininess=before, flush-output, range-check-before-rounding, nan-to-inf:all");
+          "round=rna, tininess=before, flush-output, range-check-before-rounding, nan-to-zero");
   const std::vector<Cause>& causes = diagnosis.models[0].causes;
   CHECK(causes[0].witness.value_or(Witness{}).input.bits == "0x38801000");
   CHECK(causes[3].witness.value_or(Witness{}).input.bits == "0x477fe001");
