@@ -66,11 +66,11 @@ struct Conflict {
 struct Diagnosis {
   Setting declared;
   std::uint64_t explained = 0;
-  std::uint64_t of = 0;
+  std::uint64_t of = 0;  ///< None, if the rows only repeat values that are counted elsewhere.
   std::uint64_t unspecified = 0;  ///< Of those explained.
   std::uint64_t confirmed = 0;    ///< Of those explained, how many the search never looked at.
 
-  /// All that fit, simplest first. Failing that, one that explains most of the values, or none.
+  /// All that fit, simplest first. Failing that, the closest, or none.
   std::vector<FittedModel> models;
   std::vector<RemainderGroup> remainder;
   std::optional<Conflict> conflict;

@@ -48,8 +48,7 @@ class Gatherer {
       : sample_(sample),
         fitter_(fitter),
         fit_(fit),
-        best_(fit.candidates.empty() ? fitter.space().declared() : fit.candidates[0].hypothesis,
-              Arithmetic::oracle) {}
+        first_(fit.candidates.empty() ? fitter.space().declared() : fit.candidates[0].hypothesis) {}
 
   Diagnosis gather() {
     diagnosis_.declared = sample_.setting();
@@ -73,14 +72,12 @@ class Gatherer {
   }
 
   [[nodiscard]] const Row* smaller(const Row* known, const Row* next) const {
-    return known == nullptr ||
-                   is_smaller_input(conversion().from, next->request(), known->request())
-               ? next
-               : known;
+    return known == nullptr || is_smaller_input(source_, next->request(), known->request()) ? next
+                                                                                            : known;
   }
 
   [[nodiscard]] Witness witness(const Row& row, const Model& expecting) const {
-    Witness shown{location(row), show_input(conversion().from, row.request()),
+    Witness shown{location(row), show_input(source_, row.request()),
                   show_output(conversion().to, row.observation),
                   show_prediction(expecting, row.request(), row.history)};
     const Flags flags = expecting.predict(row.request(), row.history).result.flags;
@@ -104,21 +101,26 @@ class Gatherer {
     }
   }
 
-  /// The best witness is one that shows this cause and no other.
+  /// The best witness is one that shows this cause and no other, or for a format, an everyday
+  /// value.
   void add_witness(Cause& cause, const Hypothesis& without) {
     const Predictor lacking(without);
     const Predictor declared(fitter_.space().declared());
     const Row* smallest = nullptr;
-    const Row* smallest_alone = nullptr;
+    const Row* smallest_telling = nullptr;
+    const auto is_telling = [&](const Row& row) {
+      if (cause.key == "to")
+        return !is_smaller_input(source_, row.request(), {std::string_view("1")});
+      return sample_.has_declared_target() &&
+             lacking.model().predict(row.request(), row.history).result.bits ==
+                 declared.model().predict(row.request()).result.bits;
+    };
     for (const Row* row : lacking.misses(explained_)) {
       if (!row->observation.is_repeat) ++cause.count;
       smallest = smaller(smallest, row);
-      if (smaller(smallest_alone, row) == row &&
-          lacking.model().predict(row->request(), row->history).result.bits ==
-              declared.model().predict(row->request()).result.bits)
-        smallest_alone = row;
+      if (smaller(smallest_telling, row) == row && is_telling(*row)) smallest_telling = row;
     }
-    if (smallest_alone != nullptr && sample_.has_declared_target()) smallest = smallest_alone;
+    if (smallest_telling != nullptr) smallest = smallest_telling;
     if (smallest != nullptr) cause.witness = witness(*smallest, lacking.model());
   }
 
@@ -140,7 +142,7 @@ class Gatherer {
     }
     if (candidate.separator) {
       const auto& [request, history] = *candidate.separator;
-      model.separation = {show_input(conversion().from, request), history.has_seen_subnormal,
+      model.separation = {show_input(source_, request), history.has_seen_subnormal,
                           show_prediction(best_.model(), request, history),
                           show_prediction(Predictor(hypothesis).model(), request, history)};
     }
@@ -160,7 +162,7 @@ class Gatherer {
       if (first.observation.random == row->observation.random &&
           !shows_value(first.observation, to, *output) && smaller(found, row) == row) {
         found = row;
-        diagnosis_.conflict = {show_input(conversion().from, row->request()),
+        diagnosis_.conflict = {show_input(source_, row->request()),
                                show_output(to, first.observation), show_code(to, *output),
                                location(first), location(*row)};
       }
@@ -170,15 +172,17 @@ class Gatherer {
   void group_remainder() {
     std::map<std::pair<Region, Slip>, std::pair<std::uint64_t, const Row*>> groups;
     constexpr std::size_t enough_rows = 32;
-    diagnosis_.looks_stochastic = missed_.size() >= enough_rows;
+    std::size_t neighbours = 0;
     for (const Row* row : missed_) {
       const Position position = position_of(conversion(), *row);
       const Slip slip = slip_of(best_.model(), *row);
       auto& [count, smallest] = groups[{position.region, slip}];
       ++count;
       smallest = smaller(smallest, row);
-      if (diagnosis_.looks_stochastic && !is_a_neighbour(*row)) diagnosis_.looks_stochastic = false;
+      if (slip == Slip::neighbour && is_a_neighbour(*row)) ++neighbours;
     }
+    diagnosis_.looks_stochastic =
+        neighbours >= enough_rows && 10 * neighbours >= 9 * missed_.size();
     for (const auto& [kind, group] : groups) {
       diagnosis_.remainder.push_back({describe_kind(kind.first, kind.second), group.first,
                                       witness(*group.second, best_.model())});
@@ -187,19 +191,20 @@ class Gatherer {
   }
 
   [[nodiscard]] bool is_a_neighbour(const Row& row) const {
-    return !row.observation.flags &&
-           std::ranges::any_of(std::array{Rounding::rtz, Rounding::raz}, [&](Rounding round) {
-             Conversion directed = conversion();
-             directed.round = round;
-             return shows_value(row.observation, directed.to,
-                                ask_oracle(directed, row.request()).result.bits);
-           });
+    return std::ranges::any_of(std::array{Rounding::rtz, Rounding::raz}, [&](Rounding round) {
+      Conversion directed = conversion();
+      directed.round = round;
+      return shows_value(row.observation, directed.to,
+                         ask_oracle(directed, row.request()).result.bits);
+    });
   }
 
   const Sample& sample_;
   Fitter& fitter_;
   const Fit& fit_;
-  Predictor best_;
+  Hypothesis first_;
+  Predictor best_{first_, Arithmetic::oracle};
+  Format source_ = first_.conversion().from;  // As it should be read, which a fault may not do.
   Rows explained_;
   Rows missed_;
   Diagnosis diagnosis_;

@@ -31,9 +31,13 @@ Scored Fitter::refine(const Hypothesis& start, bool must_be_complete) {
   constexpr int most_failed_rounds = 2;
   const Rows& rows = sample_.rows();
   Scored best{start, Predictor(start).misses(rows), space_.cost(start)};
-  // At least half of the rows are kept back to confirm the choice, unless they refute it.
-  if (working_.empty())
-    use(Predictor(start).model(), rows, std::min<std::size_t>(128, rows.size() / 2));
+  // Half of the rows or more are kept back to confirm the choice, unless they refute it.
+  if (working_.empty()) {
+    const Model model = Predictor(start).model();
+    // Rows of every kind, and some as they come, so that the common kinds keep their weight.
+    use(model, rows, std::min<std::size_t>(128, rows.size() / 3));
+    use(model, shuffled(rows, 64), rows.size() / 6);
+  }
   for (int round = 0, failed = 0;
        round < most_rounds && failed < most_failed_rounds && !is_complete(best); ++round) {
     use(Predictor(best.hypothesis).model(), best.missed,
@@ -129,21 +133,36 @@ std::vector<Fit::Candidate> Fitter::worth_listing(const std::vector<Hypothesis>&
 }
 
 /// Among many faults, some will fit a few stray outputs by luck.
-std::optional<Hypothesis> Fitter::credible_part(Scored closest) {
-  const Rows& rows = sample_.rows();
-  const std::size_t luck = 1 + closest.missed.size() / 64;
-  for (Departure& departure : space_.departures(closest.hypothesis)) {
-    Rows missed = Predictor(departure.without).misses(rows, closest.missed.size() + luck);
-    if (missed.size() <= closest.missed.size() + luck)
-      return credible_part({std::move(departure.without), std::move(missed)});
+Scored Fitter::without_luck(Scored scored) {
+  const std::size_t most = scored.missed.size() + 1 + scored.missed.size() / 64;
+  for (Departure& departure : space_.departures(scored.hypothesis)) {
+    Rows missed = Predictor(departure.without).misses(sample_.rows(), most);
+    if (missed.size() <= most)
+      return without_luck({std::move(departure.without), std::move(missed)});
   }
-  const Predictor predictor(closest.hypothesis);
-  const auto is_evidence = [&](const Row* row) {
-    return !predictor.leaves_open(row->request(), predictor.model().predict(row->request())) &&
-           predictor.explains(*row);
-  };
-  const auto hits = static_cast<std::size_t>(std::ranges::count_if(rows, is_evidence));
-  return hits > closest.missed.size() ? std::optional(closest.hypothesis) : std::nullopt;
+  return scored;
+}
+
+/// Unspecified cases are no evidence, or the format with the most of them would win.
+std::optional<Hypothesis> Fitter::closest_of(const std::vector<Scored>& results) {
+  const auto rows = std::ssize(sample_.rows());
+  std::optional<Hypothesis> closest;
+  std::ptrdiff_t best_merit = 0;
+  for (const Scored& result : results) {
+    const Scored credible = without_luck(result);
+    const Predictor predictor(credible.hypothesis);
+    const auto hits = std::ranges::count_if(sample_.rows(), [&](const Row* row) {
+      return predictor.compare(*row) == Agreement::exact &&
+             !predictor.leaves_open(row->request(), predictor.model().predict(row->request()));
+    });
+    // Each point of cost must earn a five-hundredth of the rows.
+    const std::ptrdiff_t merit = 500 * hits - rows * space_.cost(credible.hypothesis);
+    if (4 * hits > std::ssize(credible.missed) && (!closest || merit > best_merit)) {
+      closest = credible.hypothesis;
+      best_merit = merit;
+    }
+  }
+  return closest;
 }
 
 Fit Fitter::fit() {
@@ -155,10 +174,8 @@ Fit Fitter::fit() {
       fitting.push_back(result.hypothesis);
   }
   if (fitting.empty()) {
-    for (const Scored& result : results) {
-      if (const auto closest = credible_part(result)) return {{{*closest}}};
-    }
-    return {};
+    const std::optional<Hypothesis> closest = closest_of(results);
+    return closest ? Fit{{{*closest}}} : Fit{};
   }
   std::vector<Fit::Candidate> listed = worth_listing(with_rivals(fitting), fitting);
   const Hypothesis& simplest = listed.front().hypothesis;

@@ -18,7 +18,7 @@ struct Fit {
     std::optional<Separator> separator = {};  ///< From the first candidate.
   };
 
-  /// All that explain every row, simplest first. Failing that, one that explains most, or none.
+  /// All that explain every row, simplest first. Failing that, the closest, or none.
   std::vector<Candidate> candidates;
   bool is_complete = false;
 };
@@ -43,7 +43,8 @@ class Fitter {
   std::vector<Fit::Candidate> worth_listing(const std::vector<Hypothesis>& hypotheses,
                                             const std::vector<Hypothesis>& confirmed);
   [[nodiscard]] bool is_far_fetched(const Hypothesis& other, const Hypothesis& simplest) const;
-  std::optional<Hypothesis> credible_part(Scored closest);
+  Scored without_luck(Scored scored);
+  std::optional<Hypothesis> closest_of(const std::vector<Scored>& results);
 
   const Sample& sample_;
   Space space_;

@@ -191,11 +191,16 @@ std::vector<Format> likely_targets(const Sample& sample) {
   }
   const Rows rows = telling_rows(sample);
   // A free bias would fit any handful of rows.
-  constexpr std::size_t enough_rows = 16;
-  if (rows.size() >= enough_rows) add_inferred_formats(declared.from, rows, width, formats);
+
+  if (rows.size() >= rows_to_tell_formats)
+    add_inferred_formats(declared.from, rows, width, formats);
   if (sample.has_declared_target()) std::erase(formats, declared.to);
-  return nearest_formats(formats,
-                         [&](const Format& to) { return nearness(declared.from, to, rows); });
+  return nearest_formats(formats, [&](const Format& to) {
+    const double share = nearness(declared.from, to, rows);
+    // A narrow source arrives as an integer, and is easily converted as one.
+    const bool is_narrow = detail::is_float(declared.from) && declared.from.width() <= 16;
+    return is_narrow && share < 0.9 ? std::max(share, nearness(u16, to, rows)) : share;
+  });
 }
 
 std::vector<Format> likely_sources(const Sample& sample) {

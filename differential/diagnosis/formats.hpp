@@ -9,6 +9,9 @@
 
 namespace halfulp::diagnosis {
 
+/// With fewer, another format may fit by luck.
+inline constexpr std::size_t rows_to_tell_formats = 16;
+
 /// What a format adds to a model's cost: nothing if it is in the catalogue, most if it is custom.
 int obscurity(std::string_view name);
 

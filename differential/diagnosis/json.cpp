@@ -116,6 +116,7 @@ std::string findings_json(const Findings& findings) {
   summary["models"] = Document::array();
   summary["conversions"] = Document::array();
   for (const Diagnosis& diagnosis : findings.conversions) {
+    if (diagnosis.of == 0) continue;
     summary["conversions"].push_back(conversion_document(diagnosis));
     for (const FittedModel& model : diagnosis.models) {
       summary["models"].push_back(model_document(model));

@@ -49,8 +49,9 @@ Position position_of(const Conversion& conversion, const Row& row) {
   const Region region = region_of(conversion, x.magnitude, binade);
   if (region == Region::overflow || binade < step - 1) return {region, x.negative};
   const oracle::Quotient steps = oracle::count_steps(x.magnitude, step);
-  return {region, x.negative, steps.remainder == 0, (steps.remainder << 1U) == steps.divisor,
-          (steps.whole & (steps.whole + 1)) == 0};
+  const int versus_half = (steps.remainder << 1U).compare(steps.divisor);
+  return {region,           x.negative,      steps.remainder == 0,
+          versus_half == 0, versus_half > 0, (steps.whole & (steps.whole + 1)) == 0};
 }
 
 Slip slip_of(const Model& model, const Row& row) {

@@ -26,6 +26,7 @@ struct Position {
   bool negative = false;
   bool is_exact = false;
   bool is_tie = false;
+  bool is_past_half = false;
   bool is_at_carry = false;  ///< The upper neighbour is a power of two.
 
   friend auto operator<=>(const Position&, const Position&) = default;

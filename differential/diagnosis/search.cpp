@@ -46,18 +46,26 @@ Scored pruned(Space& space, const Rows& rows, Scored scored) {
 
 class Climber {
  public:
-  Climber(Space& space, const Rows& rows, const Hypothesis& start)
-      : space_(space), rows_(rows), best_{start, Predictor(start).misses(rows), space.cost(start)} {
+  /// A side trip keeps the mode that it starts with, and gives up sooner.
+  enum class Trip : std::uint8_t { main, side };
+
+  Climber(Space& space, const Rows& rows, const Hypothesis& start, Trip trip)
+      : space_(space),
+        rows_(rows),
+        trip_(trip),
+        best_{start, Predictor(start).misses(rows), space.cost(start)} {
     seen_.insert(start);
     frontier_.emplace(best_.rank(), best_);
   }
 
   Scored run() {
-    constexpr int most_idle_steps = 4;
+    const int most_idle_steps = trip_ == Trip::main ? 4 : 1;
     for (int idle = 0; idle < most_idle_steps && !frontier_.empty() && !best_.missed.empty();) {
       const Scored node = std::move(frontier_.extract(frontier_.begin()).mapped());
       const std::size_t before = best_.missed.size();
-      const auto is_stalled = [&] { return idle == 0 && best_.missed.size() == before; };
+      const auto is_stalled = [&] {
+        return trip_ == Trip::main && idle == 0 && best_.missed.size() == before;
+      };
       const Rows untouched = expand(node);
       if (is_stalled()) expand_by_swaps(node);
       if (is_stalled()) expand_by_pairs(node, untouched);
@@ -76,6 +84,8 @@ class Climber {
     }
     Rows untouched = probes;
     for (const Hypothesis& move : moves) {
+      if (trip_ == Trip::side && move.conversion().round != node.hypothesis.conversion().round)
+        continue;
       const Predictor predictor(move);
       const auto mends = [&](const Row* row) { return predictor.explains(*row); };
       if (std::ranges::none_of(probes, mends)) continue;
@@ -129,6 +139,7 @@ class Climber {
 
   Space& space_;
   const Rows& rows_;
+  Trip trip_;
   Scored best_;
   std::multimap<std::pair<std::size_t, int>, Scored> frontier_;
   std::set<Hypothesis> seen_;
@@ -147,7 +158,20 @@ bool explains_all(const Hypothesis& hypothesis, Rows& rows) {
 }  // namespace
 
 Scored climb(Space& space, const Rows& rows, const Hypothesis& start) {
-  return Climber(space, rows, start).run();
+  Scored best = Climber(space, rows, start, Climber::Trip::main).run();
+  // A wrong mode can mend more rows than the right one does before its faults are found.
+  std::vector<Hypothesis> modes = space.key_changes(start);
+  std::erase_if(modes, [&](const Hypothesis& other) {
+    return other.conversion().round == start.conversion().round;
+  });
+  modes.insert(modes.begin(), start);
+  for (const Hypothesis& mode : modes) {
+    if (best.missed.empty()) break;
+    if (mode.conversion().round == best.hypothesis.conversion().round) continue;
+    Scored other = Climber(space, rows, mode, Climber::Trip::side).run();
+    if (other.rank() < best.rank()) best = std::move(other);
+  }
+  return best;
 }
 
 std::vector<Hypothesis> rivals(Space& space, Rows rows, const Hypothesis& fitting) {

@@ -14,6 +14,13 @@ namespace {
 constexpr int key_cost = 4;
 constexpr int fault_cost = 10;
 
+int cost_of(const Fault& fault, const Conversion& conversion) {
+  // When narrowing, it shows only as a NaN that overflows, and other faults say that more plainly.
+  if (fault.name == "specials-read-as-numbers" && conversion.from.width() > conversion.to.width())
+    return fault_cost + 2;
+  return fault_cost + (fault.variant.empty() && !fault.depends_on_order ? 0 : 1);
+}
+
 }  // namespace
 
 bool Hypothesis::depends_on_order() const {
@@ -61,7 +68,9 @@ const Basis* Space::basis_for(const Keys& keys) {
       basis.changed.push_back(key);
   }
   const Keys& stated = sample_.setting().keys;
-  basis.leaves_open = !stated.has("preset");
+  // A few rows could all be unspecified cases of some other target.
+  basis.leaves_open = !stated.has("preset") && (basis.conversion.to == sample_.conversion().to ||
+                                                sample_.rows().size() >= rows_to_tell_formats);
   basis.leaves_negative_open = basis.leaves_open && !stated.has("negative") &&
                                keys.get("negative") == sample_.keys().get("negative");
   return &basis;
@@ -148,8 +157,8 @@ std::vector<Departure> Space::departures(const Hypothesis& hypothesis) {
 /// Another format is a simpler story than a fault only if it is the whole story, and only if there
 /// are enough rows that it cannot fit by luck.
 int Space::target_cost(const Hypothesis& hypothesis) const {
-  constexpr std::size_t enough_rows = 16;
-  const bool is_convincing = hypothesis.faults.empty() && sample_.rows().size() >= enough_rows;
+  const bool is_convincing =
+      hypothesis.faults.empty() && sample_.rows().size() >= rows_to_tell_formats;
   return is_convincing ? key_cost + 1 : fault_cost + 2;
 }
 
@@ -166,8 +175,7 @@ int Space::cost(const Hypothesis& hypothesis) const {
     }
   }
   if (basis.conversion.to != sample_.conversion().to) total += obscurity(basis.keys.get("to"));
-  for (const Fault* fault : hypothesis.faults)
-    total += fault_cost + (fault->variant.empty() && !fault->depends_on_order ? 0 : 1);
+  for (const Fault* fault : hypothesis.faults) total += cost_of(*fault, basis.conversion);
   return total;
 }
 

@@ -117,7 +117,8 @@ void write_remainder(Page& page, const Diagnosis& diagnosis) {
   if (groups.size() > most_shown)
     page.line(2, fmt::format("--json lists {} more kinds.", groups.size() - most_shown));
   if (diagnosis.looks_stochastic)
-    page.line(1, "Each of these gave its other neighbour, as stochastic rounding would.");
+    page.line(1,
+              "Nearly all of these went to their other neighbour, as under stochastic rounding.");
 }
 
 void write_diagnosis(Page& page, const std::string& subject, const Diagnosis& diagnosis) {
@@ -145,8 +146,9 @@ std::string findings_text(const Findings& findings) {
   constexpr std::size_t most_shown = 20;
   Page page;
   for (const std::string& note : findings.notes) page.line(0, findings.subject + ": note: " + note);
-  for (const Diagnosis& diagnosis : findings.conversions)
-    write_diagnosis(page, findings.subject, diagnosis);
+  for (const Diagnosis& diagnosis : findings.conversions) {
+    if (diagnosis.of > 0) write_diagnosis(page, findings.subject, diagnosis);
+  }
   for (std::size_t i = 0; i < std::min(findings.contradictions.size(), most_shown); ++i) {
     const Remark& remark = findings.contradictions[i];
     page.line(0, remark.location + ": the file contradicts itself: " + remark.text);

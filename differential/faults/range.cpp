@@ -98,6 +98,16 @@ void exponent_wraps(Attempt& a, int reach) {
           a.input.negative);
 }
 
+void exponent_clamps(Attempt& a, int when_large_too) {
+  const Format& to = a.to();
+  if (!detail::is_float(to) || !a.is_nonzero_number()) return;
+  const bool is_small = a.binade() < detail::min_exponent(to);
+  if (!is_small && !(when_large_too != 0 && a.result.flags.overflow)) return;
+  const std::uint64_t mantissa = detail::ones(to.mantissa_bits);
+  const std::uint64_t field = is_small ? 0 : detail::code_mask(to) - mantissa;
+  a.write(field | (rounded_steps(a, a.binade() - to.mantissa_bits) & mantissa), a.input.negative);
+}
+
 void ieee_infinity_pattern(Attempt& a, int for_infinity_too) {
   const bool is_hit = a.result.flags.overflow || (for_infinity_too != 0 && a.is_infinite());
   if (is_hit && detail::is_float(a.to()) && detail::is_nan(a.to(), a.result.bits))
@@ -139,6 +149,10 @@ std::vector<Fault> range_faults() {
                 "An exponent that is too high wraps around and spills into the sign.", into_sign),
       on_result("exponent-wraps", "high-masked", exponent_wraps,
                 "An exponent that is too high wraps around in its field."),
+      on_result("exponent-clamps", "", exponent_clamps,
+                "An exponent out of range is clamped to its field, and the mantissa is kept.", 1),
+      on_result("exponent-clamps", "low", exponent_clamps,
+                "An exponent that is too low is written as 0, and the mantissa is kept."),
       on_result("ieee-infinity-pattern", "", ieee_infinity_pattern,
                 "Overflow writes the IEEE infinity pattern, which is a number in this target."),
       on_result("ieee-infinity-pattern", "infinity", ieee_infinity_pattern,

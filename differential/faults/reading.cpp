@@ -82,7 +82,10 @@ void cut_below(Attempt& a, std::int64_t step) {
 void lose_low_bits(Attempt& a, int count) {
   if (!detail::is_float(a.from()) || !a.is_nonzero_number()) return;
   if (count == 0) count = 4 * static_cast<int>(a.from().element_size()) - a.from().padding_bits;
-  if (count > 0 && count < a.from().mantissa_bits)
+  // To lose the half bit too is to truncate, which is a rounding mode.
+  const int dropped =
+      a.from().mantissa_bits - (detail::is_float(a.to()) ? a.to().mantissa_bits : 0);
+  if (count > 0 && count < dropped)
     cut_below(a, oracle::step_exponent(a.from(), a.binade()) + count);
 }
 
@@ -102,7 +105,7 @@ std::uint64_t round_into(const Format& format, Rounding round, const Attempt& a)
 
 template <const Format& between>
 void go_through(Attempt& a, int round) {
-  if (!a.is_nonzero_number()) return;
+  if (!a.is_nonzero_number() || a.to() == between) return;
   a.input = oracle::decode(between, round_into(between, static_cast<Rounding>(round), a));
 }
 

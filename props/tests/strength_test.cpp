@@ -97,7 +97,7 @@ std::vector<const Fault*> faults_to_plant() {
 template <typename Take>
 void run_planted(const Fault& fault, const std::vector<std::uint64_t>& inputs, Take take) {
   const Conversion conversion = habitat_of(fault).resolve();
-  const Model model(conversion, {&fault}, Arithmetic::oracle);
+  const Model model(conversion, {&fault}, Arithmetic::quick);
   History history;
   for (const std::uint64_t input : inputs) {
     if (!take(Observation{.input = input, .output = model.predict({input}, history).result.bits}))

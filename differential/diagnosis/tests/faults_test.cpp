@@ -30,6 +30,7 @@ lost-sticky-bits:guard-2 3f801400 3c00
 lost-sticky-bits:guard-2 3f801800 3c01
 lost-sticky-bits:3 3f801007 3c00
 lost-sticky-bits:3 3f801008 3c01
+lost-sticky-bits:13 3f801fff 3c01
 via-f64 1000001000000001 5d800000 from=i64 to=f32
 via-f32 3810100000000001 0080 from=f64 to=bf16
 via-f32:rtz 3ff0100018000000 3f80 from=f64 to=bf16
@@ -73,6 +74,8 @@ exponent-wraps:masked 48000000 0000
 exponent-wraps:masked 37800000 7c00
 exponent-wraps:high 37800000 0100
 exponent-wraps:high-masked 48800000 0400
+exponent-clamps 48c00000 7e00
+exponent-clamps:low 30c00000 0200
 ieee-infinity-pattern 43780000 78 to=f8e4m3fnuz
 ieee-infinity-pattern:infinity 7f800000 78 to=f8e4m3fnuz
 nan-to-inf 7f800001 7f80 to=bf16
