@@ -132,6 +132,7 @@ void write_diagnosis(Page& page, const std::string& subject, const Diagnosis& di
   } else if (diagnosis.declared.keys.has("to")) {
     page.line(1, fmt::format("No model fits. The declared conversion explains {} of {}",
                              diagnosis.explained, diagnosis.of));
+    write_unspecified(page, diagnosis);
   } else {
     page.line(1, "No format fits these outputs.");
   }
