@@ -26,13 +26,15 @@ const std::uint64_t* output_bits(const Row& row) {
 Rows telling_rows(const Sample& sample) {
   constexpr std::size_t most = 384;
   std::unordered_map<std::uint64_t, int> heard;
-  std::map<std::pair<Region, bool>, int> heard_specials;
+  std::map<std::uint64_t, int> heard_specials;
+  const Engine to_double = scalar_engine({sample.conversion().from, f64, Rounding::rto});
   Rows rows;
   Rows specials;
   for (const Row* row : shuffled(sample.rows(), 1U << 16U)) {
-    const Position position = position_of({sample.conversion().from, f64}, *row);
-    if (position.region <= Region::zero) {
-      if (++heard_specials[{position.region, position.negative}] <= 2) specials.push_back(row);
+    const std::uint64_t value = to_double.run(row->request()).bits;
+    if (detail::code_of(f64, value) == 0 || detail::code_of(f64, value) > detail::max_code(f64)) {
+      // By sign and exponent, and by the quiet bit, which tells NaN from infinity.
+      if (++heard_specials[value >> (f64.mantissa_bits - 1)] <= 2) specials.push_back(row);
     } else if (rows.size() < most) {
       if (output_bits(*row) == nullptr || ++heard[*output_bits(*row)] <= 3) rows.push_back(row);
     }
@@ -189,11 +191,16 @@ std::vector<Format> likely_targets(const Sample& sample) {
   }
   const Rows rows = telling_rows(sample);
   // A free bias would fit any handful of rows.
-  constexpr std::size_t enough_rows = 16;
-  if (rows.size() >= enough_rows) add_inferred_formats(declared.from, rows, width, formats);
+
+  if (rows.size() >= rows_to_tell_formats)
+    add_inferred_formats(declared.from, rows, width, formats);
   if (sample.has_declared_target()) std::erase(formats, declared.to);
-  return nearest_formats(formats,
-                         [&](const Format& to) { return nearness(declared.from, to, rows); });
+  return nearest_formats(formats, [&](const Format& to) {
+    const double share = nearness(declared.from, to, rows);
+    // A narrow source arrives as an integer, and is easily converted as one.
+    const bool is_narrow = detail::is_float(declared.from) && declared.from.width() <= 16;
+    return is_narrow && share < 0.9 ? std::max(share, nearness(u16, to, rows)) : share;
+  });
 }
 
 std::vector<Format> likely_sources(const Sample& sample) {
