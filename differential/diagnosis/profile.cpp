@@ -31,8 +31,8 @@ struct Statement {
 
 Statement statement_of(const Diagnosis& diagnosis) {
   const auto model = std::ranges::find(diagnosis.models, false, &FittedModel::depends_on_order);
-  Statement statement{&diagnosis, model == diagnosis.models.end() ? nullptr : &*model,
-                      diagnosis.declared.keys};
+  const bool has_model = model != diagnosis.models.end() && !diagnosis.conflict;
+  Statement statement{&diagnosis, has_model ? &*model : nullptr, diagnosis.declared.keys};
   if (statement.model != nullptr && !statement.declared.has("to"))
     statement.declared.set("to", model->keys.get("to"));
   return statement;

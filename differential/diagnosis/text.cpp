@@ -56,6 +56,12 @@ class Page {
   std::string text_;
 };
 
+void write_unspecified(Page& page, const Diagnosis& diagnosis) {
+  if (diagnosis.unspecified == 0) return;
+  page.line(1, fmt::format("That counts {} on which it differs in an unspecified case.",
+                           values(diagnosis.unspecified)));
+}
+
 void write_first_model(Page& page, const Diagnosis& diagnosis) {
   const FittedModel& model = diagnosis.models.front();
   page.line(1, fmt::format("{} explains {} of {}: {}",
@@ -65,9 +71,7 @@ void write_first_model(Page& page, const Diagnosis& diagnosis) {
     page.line(2, fmt::format("{}, {}: {}", cause.name, values(cause.count), cause.rule));
     if (cause.witness) page.line(3, spell(*cause.witness));
   }
-  if (diagnosis.unspecified > 0)
-    page.line(
-        1, fmt::format("It differs on {}, in unspecified cases.", values(diagnosis.unspecified)));
+  write_unspecified(page, diagnosis);
   if (!diagnosis.is_complete()) return;
   page.line(1, diagnosis.confirmed > 0 ? fmt::format("Confirmed on {} not used to choose it.",
                                                      values(diagnosis.confirmed))
