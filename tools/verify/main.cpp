@@ -15,6 +15,8 @@ constexpr auto commands = std::to_array<NamedCommand>({
     {"sweep", "Run a converter on every input, or on the edges", sweep_command},
     {"merge", "Join the reports of a sweep's shards", merge_command},
     {"gen", "Write test vectors with their exact results", gen_command},
+    {"diagnose", "Name the rules behind a capture or a converter", diagnose_command},
+    {"explain", "Show why one result is right", explain_command},
     {"convert", "Convert arguments, or lines of standard input", convert_command},
     {"formats", "List the formats, or one format's limits and codes", formats_command},
 });
@@ -25,6 +27,7 @@ constexpr const char* examples = R"(Examples:
   verify --strict --json a.ddl        fail on known deviations too, and report as JSON
   verify sweep --from f32 --to f16 --include my_half.h --expr 'to_half(x)'
                                       check a converter on every input
+  verify diagnose capture.csv         say why it mismatches
   verify convert --to f8e4m3fn 464    round a number
   verify formats f4e2m1fn             show a format's limits and codes
 
