@@ -15,8 +15,8 @@ add_executable(verify
   verify/replay.cpp
   verify/report_options.cpp
   verify/sweep.cpp)
-file(RELATIVE_PATH data_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}")
 target_link_libraries(verify PRIVATE halfulp_diagnosis CLI11::CLI11 nlohmann_json::nlohmann_json)
+file(RELATIVE_PATH data_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}")
 target_compile_definitions(verify PRIVATE
   HALFULP_INSTALLED_CORPUS="${data_from_bin}/halfulp/corpus"
   HALFULP_VERSION="${PROJECT_VERSION}"
@@ -50,6 +50,7 @@ if(HALFULP_BUILD_TESTS)
     HALFULP_VERIFY="$<TARGET_FILE:verify>"
     HALFULP_SAMPLE_LIBRARY="$<TARGET_FILE:sample_converters>")
   add_dependencies(verify_tests verify sample_converters)
+  add_subdirectory(peers)
   add_test(NAME "verify: the HTML report works in a browser"
     COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/verify/tests/browser_test.py" $<TARGET_FILE:verify>)
   set_tests_properties("verify: the HTML report works in a browser" PROPERTIES
