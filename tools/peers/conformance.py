@@ -26,8 +26,12 @@ behind any difference. A conversion is `rne` and `nosat` unless its row says oth
 | exact on N sampled | so did the N inputs of `--cover edges`; the others were not tried |
 | † | but it has its own answer to an [unspecified case](semantics.md#zero-sign-and-nan) |
 | **a rule** | it follows this [rule](#rules); an input that shows it follows, as hex bits |
+| **order matters** | one input gave two results in different batches, so no profile can predict it |
 | **no rule fits** | no model explains all of it; a remark in brackets is not verify's finding |
 | depends on | it gives [other results](#dependences) under other circumstances |
+
+The result after "not" is the exact one, unless a rule only undoes part of another. Then it is what
+the other rules would give.
 """
 
 
@@ -53,15 +57,20 @@ def _library_of(subject: Subject) -> str:
     return subject.peer.title.format(version=subject.provenance["version"])
 
 
+def _bits(report: Report, *keys: str) -> list[str]:
+    return [f"`{report[key].removeprefix('0x')}`" for key in keys]
+
+
 def _witness_text(witness: Report) -> str:
-    given, observed, expected = (
-        witness[key].removeprefix("0x") for key in ("input", "observed", "expected")
-    )
-    return f"`{given}` gives `{observed}`, not `{expected}`"
+    given, observed, expected = _bits(witness, "input", "observed", "expected")
+    return f"{given} gives {observed}, not {expected}"
 
 
 def _diagnosed_lines(subject: Subject, sweep: Report, page: Page) -> list[str]:
     diagnosis = subject.run(["diagnose", *subject.arguments()])["diagnosis"]
+    if conflict := diagnosis["conversions"][0].get("conflict"):
+        given, first, second = _bits(conflict, "input", "first", "second")
+        return [f"**order matters**: {given} gives {first} or {second}, by what comes before it"]
     models = diagnosis["models"]
     if diagnosis["explained"] < diagnosis["of"] or not models or not models[0]["causes"]:
         note = subject.conversion.unmodelled
