@@ -42,7 +42,8 @@ Scored Fitter::refine(const Hypothesis& start, bool must_be_complete) {
        round < most_rounds && failed < most_failed_rounds && !is_complete(best); ++round) {
     use(Predictor(best.hypothesis).model(), best.missed,
         std::min<std::size_t>(32, (best.missed.size() + 3) / 4));
-    Scored found = climb(space_, working_, start);
+    Scored found =
+        failed == 0 ? climb_in_every_mode(space_, working_, start) : climb(space_, working_, start);
     if (!is_complete(found) && best.hypothesis != start) {
       Scored resumed = climb(space_, working_, best.hypothesis);
       if (resumed.rank() < found.rank()) found = std::move(resumed);

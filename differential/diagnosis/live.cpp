@@ -40,6 +40,8 @@ class Interview {
       ask_separators(fit);
       ask_new(every_code_or_edges(fit.candidates.front().hypothesis.conversion()));
       if (sample_.rows().size() == known) break;
+      // More rows of the same formats will not mend a search that has failed.
+      if (!fit.is_complete && fit.candidates.front().hypothesis.has_formats_of(declared)) break;
       fit = fitter_.fit();
     }
     Diagnosis diagnosis = gather_evidence(sample_, fitter_, fit);

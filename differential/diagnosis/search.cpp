@@ -158,8 +158,12 @@ bool explains_all(const Hypothesis& hypothesis, Rows& rows) {
 }  // namespace
 
 Scored climb(Space& space, const Rows& rows, const Hypothesis& start) {
-  Scored best = Climber(space, rows, start, Climber::Trip::main).run();
-  // A wrong mode can mend more rows than the right one does before its faults are found.
+  return Climber(space, rows, start, Climber::Trip::main).run();
+}
+
+Scored climb_in_every_mode(Space& space, const Rows& rows, const Hypothesis& start) {
+  Scored best = climb(space, rows, start);
+
   std::vector<Hypothesis> modes = space.key_changes(start);
   std::erase_if(modes, [&](const Hypothesis& other) {
     return other.conversion().round == start.conversion().round;

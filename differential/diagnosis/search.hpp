@@ -20,6 +20,10 @@ struct Scored {
 /// search finds. It has no departure that it could do without.
 Scored climb(Space& space, const Rows& rows, const Hypothesis& start);
 
+/// The same, then briefly from each other rounding mode if rows are still missed. A wrong mode can
+/// mend more rows than the right one does before its faults are found.
+Scored climb_in_every_mode(Space& space, const Rows& rows, const Hypothesis& start);
+
 /// Other hypotheses that explain all the rows, as `fitting` does: those with one departure in place
 /// of one or two of its own, and those with another rounding mode or overflow policy.
 std::vector<Hypothesis> rivals(Space& space, Rows rows, const Hypothesis& fitting);

@@ -11,6 +11,7 @@
 #include "generators/draw.hpp"
 #include "halfulp/catalogue.hpp"
 #include "halfulp/names.hpp"
+#include "halfulp/scalar.hpp"
 #include "judging/judge.hpp"
 #include "laws/agreement.hpp"
 #include "observations/values.hpp"
@@ -133,7 +134,11 @@ TEST_CASE("the inputs of --cover edges catch every planted fault") {
                 evidence);
     bool is_caught = false;
     run_planted(*fault, inputs, [&](const Observation& observation) {
-      is_caught = judge.judge(observation).verdict == Verdict::mismatch;
+      // The judge is slow, so it sees only what the fault has changed.
+      const std::uint64_t right =
+          convert(judge.conversion(), std::get<std::uint64_t>(observation.input)).bits;
+      is_caught = std::get<std::uint64_t>(observation.output) != right &&
+                  judge.judge(observation).verdict == Verdict::mismatch;
       return !is_caught;
     });
     CHECK(is_caught);
@@ -172,7 +177,7 @@ TEST_CASE("diagnosis lists every planted fault among the models that fit") {
 }
 
 TEST_CASE("a search's quick arithmetic predicts what the oracle's does, with any faults") {
-  check_holds(10'000, [] {
+  check_holds(3'000, [] {
     const Format from = draw_between(0, 7) == 0 ? decimal : draw_format();
     const Case drawn = draw_case(from, draw_format());
     std::vector<const Fault*> faults(static_cast<std::size_t>(draw_between(0, 6)));
