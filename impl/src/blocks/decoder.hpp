@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "blocks/kernels.hpp"
+#include "halfulp/bulk.hpp"
+#include "halfulp/quantization.hpp"
+#include "impl/packing.hpp"
+
+namespace halfulp::blocks {
+
+/// Dequantises buffers: with a kernel where there is one, and otherwise from tables of values.
+class Decoder {
+ public:
+  explicit Decoder(const Quantization& quantization);
+
+  void run(const std::uint8_t* scales, const std::uint8_t* elements, std::uint8_t* values,
+           std::size_t count, std::uint32_t tensor_scale) const;
+
+ private:
+  class ValueTables;
+
+  void run_piece(const std::uint8_t* scales, const std::uint8_t* elements, std::size_t blocks,
+                 std::uint8_t* values, ValueTables& tables) const;
+  std::size_t run_kernel(const std::uint8_t* scales, const std::uint8_t* elements,
+                         std::size_t blocks, std::uint8_t* values) const;
+
+  Quantization quantization_;
+  Packer packer_;
+  Converter narrow_;
+  MxPlan plan_;
+  MxKernels kernels_;
+  std::size_t value_size_;
+  bool is_narrowed_;
+  bool is_unpacked_first_;
+};
+
+}  // namespace halfulp::blocks
