@@ -8,13 +8,22 @@ add_library(halfulp_impl STATIC
   src/bulk/widen.cpp
   src/text/parse.cpp
   src/text/print.cpp)
+target_sources(halfulp_impl PRIVATE
+  src/blocks/decoder.cpp
+  src/blocks/encoder.cpp
+  src/blocks/kernels.cpp
+  src/blocks/mx_plan.cpp
+  src/blocks/packing.cpp
+  src/blocks/quantizer.cpp
+  src/blocks/scalar.cpp)
+set_source_files_properties(src/blocks/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(halfulp_impl PUBLIC include internal PRIVATE src)
 target_link_libraries(halfulp_impl PUBLIC halfulp_format PRIVATE hwy::hwy)
 # A parent project's -ffast-math must not reach the kernels.
 target_compile_options(halfulp_impl PRIVATE -fno-fast-math)
 
 # libhalfulp: the converters alone, for C and C++. It exports only the public headers' functions.
-add_library(halfulp SHARED src/c_interface.cpp
+add_library(halfulp SHARED src/c_interface.cpp src/blocks/c_interface.cpp
   $<TARGET_OBJECTS:halfulp_impl> $<TARGET_OBJECTS:halfulp_format>)
 add_library(halfulp::halfulp ALIAS halfulp)
 target_include_directories(halfulp PUBLIC include format/include)

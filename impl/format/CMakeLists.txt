@@ -1,5 +1,6 @@
 # include/ is the public surface; internal/ is for this project's other folders.
 add_library(halfulp_format STATIC
+  src/block_names.cpp
   src/families.cpp
   src/keys.cpp
   src/names.cpp

@@ -36,6 +36,31 @@ void halfulp_convert_with_random(const halfulp_converter* converter, const void*
 /* Closing NULL does nothing. */
 void halfulp_close(halfulp_converter* converter);
 
+/* Block formats. Scales take a byte each, and a short last block is padded with zeros. No two
+ * buffers may overlap. A quantizer may be shared between threads. */
+
+typedef struct halfulp_quantizer halfulp_quantizer; /* NOLINT(modernize-use-using) */
+
+/* Opens a quantisation such as "from=bf16 format=mxfp4 scale=even". It fails as halfulp_open does. */
+halfulp_quantizer* halfulp_quantizer_open(const char* quantization, char* error, size_t error_size);
+
+/* The sizes of the two buffers that hold `n` values. */
+size_t halfulp_scale_bytes(const halfulp_quantizer* quantizer, size_t n);
+size_t halfulp_element_bytes(const halfulp_quantizer* quantizer, size_t n);
+
+/* NVFP4's scale for a whole tensor. It is 1 for the MX formats. */
+float halfulp_tensor_scale(const halfulp_quantizer* quantizer, const void* values, size_t n);
+
+/* Both return 0, or -1 if memory ran out or `tensor_scale` is not positive and finite, or, for the
+ * MX formats, 1. `first_index` is the position of the first value, from which `seed` draws R. */
+int halfulp_quantize(const halfulp_quantizer* quantizer, const void* values, size_t n, void* scales,
+                     void* elements, float tensor_scale, uint64_t first_index);
+int halfulp_dequantize(const halfulp_quantizer* quantizer, const void* scales, const void* elements,
+                       void* values, size_t n, float tensor_scale);
+
+/* Closing NULL does nothing. */
+void halfulp_quantizer_close(halfulp_quantizer* quantizer);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tensors/files/tensor.hpp"
+
+namespace halfulp::tensors {
+
+/// Tensors by name, from one file or many.
+using Checkpoint = std::map<std::string, Tensor, std::less<>>;
+
+const Tensor* find_tensor(const Checkpoint& checkpoint, std::string_view name);
+
+/// Throws InputError for a name that it already has.
+void add_tensors(Checkpoint& checkpoint, std::vector<Tensor> tensors);
+
+/// The safetensors and .npy files that are directly in a folder, in order.
+std::vector<std::string> tensor_files_in(const std::string& folder);
+
+/// For a file named like model-00001-of-00004.safetensors, those of its set that are beside it.
+/// Otherwise nothing.
+std::vector<std::string> shards_beside(const std::string& path);
+
+}  // namespace halfulp::tensors
