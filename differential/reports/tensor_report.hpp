@@ -15,12 +15,16 @@ struct TensorModel {
   std::string round;
   std::string overflow;
   std::string scale;
+  std::string tensor_scale;  ///< "given", if it is not the one that the tensor itself gives.
   std::string recipe;
   std::string packing;
   std::vector<std::string> faults;
 
   friend bool operator==(const TensorModel&, const TensorModel&) = default;
 };
+
+/// Such as "to=mxfp4 scale=floor packing=low-first". It leaves out faults and default rounding.
+std::string model_keys(const TensorModel& model);
 
 struct TensorReport {
   std::string name;

@@ -26,11 +26,11 @@ struct TensorOptions {
   std::optional<Shape> shape;  ///< Of a raw original.
   std::optional<Shape> block;  ///< The rows and columns that share a scale.
 
-  // Each is a pattern of names, in which {} is the original's name. The scales may be a file
-  // instead, and the tensor scale a file or a value.
+  // Each is a pattern of names, in which {} is the original's name. The last two may be files.
   std::optional<std::string> elements_from;
   std::optional<std::string> scales_from;
   std::optional<std::string> tensor_scale;
+  std::optional<double> tensor_scale_value;
 };
 
 inline bool is_name_pattern(const std::optional<std::string>& text) {

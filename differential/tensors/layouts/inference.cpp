@@ -41,6 +41,7 @@ class LayoutFinder {
       throw Unjudgeable(fmt::format("the original's type, {}, names no format that verify knows{}",
                                     original.type, original.bits < 64 ? "; pass --from" : ""));
     }
+    if (original.bits < 8) throw Unjudgeable("its original is packed itself");
     start_.from = *original.format;
     if (options.keys.has("to")) stated_ = parse_format(options.keys.get("to"));
   }

@@ -1,0 +1,38 @@
+#pragma once
+
+// Checking one tensor under one layout.
+
+#include <cstddef>
+#include <vector>
+
+#include "reports/report.hpp"
+#include "reports/tensor_report.hpp"
+#include "tensors/checking/answers.hpp"
+#include "tensors/checking/pieces.hpp"
+#include "tensors/options.hpp"
+
+namespace halfulp::tensors {
+
+inline constexpr std::size_t most_listed_failures = 100;
+
+struct Finding {
+  TensorReport report;
+  std::vector<Failure> failures;  ///< The first of them.
+};
+
+/// What every step of a check works with.
+struct Bench {
+  const Layout& layout;
+  const TensorOptions& options;
+  Answers& answers;
+  Pieces& pieces;
+};
+
+Finding check_cast(const Bench& bench);
+Finding check_scaled(const Bench& bench);
+
+/// Under whichever layout fits best. Throws as possible_layouts() does, and InputError.
+Finding check_tensor(const Parts& parts, const Tensor& original, const TensorOptions& options,
+                     Answers& answers);
+
+}  // namespace halfulp::tensors

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tensors/checking/recipes.hpp"
+
+namespace halfulp::tensors {
+
+/// Finds the rule behind a tensor's scales, and the scales that break it.
+class ScaleCheck {
+ public:
+  explicit ScaleCheck(const Bench& bench);
+
+  /// The sound model that the scales are judged by.
+  [[nodiscard]] const ScaleModel& model() const { return entries_[judge_].model; }
+  [[nodiscard]] const TensorScale& tensor_scale() const { return entries_[judge_].tensor_scale; }
+  [[nodiscard]] const TensorScale& stored_tensor_scale() const { return stored_tensor_scale_; }
+  [[nodiscard]] std::uint64_t mismatches() const { return entries_[judge_].misses; }
+
+  /// Whether the scales follow no rule, as calibrated ones do, and so may be taken as they are.
+  [[nodiscard]] bool may_be_given() const;
+
+  /// Whether the tensor scale is not this tensor's own, as when fused layers share one.
+  [[nodiscard]] bool has_given_tensor_scale() const;
+
+  /// The models that leave least unexplained, faulty ones included.
+  [[nodiscard]] std::vector<const ScaleModel*> explanations() const;
+  [[nodiscard]] std::uint64_t unexplained() const { return entries_[nearest_[0]].misses; }
+
+  void report(const std::string& conversion, Finding& finding) const;
+
+ private:
+  struct Miss {
+    std::uint64_t tile;
+    double largest;
+    std::uint64_t observed;
+    std::optional<std::uint64_t> expected;
+  };
+
+  struct Entry {
+    ScaleModel model;
+    TensorScale tensor_scale;
+    bool blames_tensor_scale = false;
+    std::uint64_t judged = 0;
+    std::uint64_t misses = 0;
+    std::uint64_t useless = 0;  // Scales that no elements could make up for.
+    std::vector<Miss> first_misses = {};
+  };
+
+  void add_entries_for_tensor_scale(const Tensor& stored);
+  void add_entries(const TensorScale& tensor_scale, bool blames_tensor_scale);
+  std::uint64_t trial(Entry& entry, std::size_t index);
+  [[nodiscard]] Shown shown_maximum(double largest) const;
+
+  const Bench& bench_;
+  const Layout& layout_;
+  Numbers& scales_;
+  std::vector<Entry> entries_;
+  std::size_t judge_ = 0;
+  std::vector<std::size_t> nearest_;
+  TensorScale stored_tensor_scale_;
+  double largest_ = 0;
+  bool is_tensor_scale_derived_ = true;
+};
+
+}  // namespace halfulp::tensors

@@ -1,0 +1,237 @@
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "format/block_names.hpp"
+#include "halfulp/detail/layout.hpp"
+#include "tensors/checking/recipes.hpp"
+
+namespace halfulp::tensors {
+namespace {
+
+using Wanted = std::optional<double>;
+using FromLargest = std::function<double(double)>;
+
+constexpr double nan_scale = std::numeric_limits<double>::quiet_NaN();
+constexpr std::array all_rules = {ScaleRule::floor, ScaleRule::ceil, ScaleRule::rceil,
+                                  ScaleRule::even};
+
+class ScaleModels {
+ public:
+  explicit ScaleModels(const Bench& bench)
+      : layout_(bench.layout),
+        options_(bench.options),
+        answers_(bench.answers),
+        source_(answers_.numbers(layout_.from.width() < 32 ? layout_.from : f32)),
+        format_(layout_.block_format.value_or(BlockFormat{layout_.element})),
+        max_(answers_.numbers(layout_.element).max() / (1 << format_.fraction_bits)) {}
+
+  std::vector<ScaleModel> list(const TensorScale& tensor_scale) {
+    if (options_.scale_rule == "given") return {{"given", [](const Tile&) { return Wanted{}; }}};
+    if (format_.has_tensor_scale) {
+      add_nvfp4(tensor_scale);
+    } else if (layout_.block_format) {
+      add_mx();
+    } else {
+      add_scaled_float();
+    }
+    return std::move(models_);
+  }
+
+ private:
+  FromLargest power_of_two(ScaleRule rule) {
+    return [&memo = answers_.mx_scales(format_, rule),
+            &scales = answers_.numbers(f8e8m0fnu)](double largest) {
+      return scales.value_of(memo(std::bit_cast<std::uint64_t>(largest)));
+    };
+  }
+
+  /// For a block format, in which a NaN or an infinity makes the scale NaN.
+  static ScaleModel block_model(std::string name, const FromLargest& scale) {
+    return {std::move(name), [scale](const Tile& tile) -> Wanted {
+              return tile.is_finite() ? scale(tile.largest) : nan_scale;
+            }};
+  }
+
+  void add_fault(std::size_t sound, const char* fault, decltype(ScaleModel::wanted) wanted) {
+    models_.push_back({.name = models_[sound].name,
+                       .wanted = std::move(wanted),
+                       .fault = fault,
+                       .sound_model = sound});
+  }
+
+  void add_maximum_faults(std::size_t sound) {
+    const auto wanted = models_[sound].wanted;
+    if (layout_.from != bf16) {
+      add_fault(sound, "max-via-bf16", [wanted, &narrow = answers_.numbers(bf16)](Tile tile) {
+        tile.largest = narrow.nearest(tile.largest);
+        tile.has_infinity |= std::isinf(tile.largest);
+        return wanted(tile);
+      });
+    }
+    add_fault(sound, "nan-dropped-from-max", [wanted](Tile tile) {
+      tile.has_nan = false;
+      return tile.has_infinity ? Wanted{} : wanted(tile);
+    });
+    add_fault(sound, "infinity-dropped-from-max", [wanted](const Tile& tile) {
+      return tile.has_infinity && !tile.has_nan ? Wanted{} : wanted(tile);
+    });
+    add_fault(sound, "zero-block-scale", [wanted](const Tile& tile) {
+      return tile.largest == 0 && tile.is_finite() ? Wanted{} : wanted(tile);
+    });
+  }
+
+  /// The logarithm is rounded to `precision` before it is made whole.
+  FromLargest by_float_log2(ScaleRule rule, Numbers& precision) const {
+    return [rule, &precision, max = max_, emax = std::floor(std::log2(max_))](double largest) {
+      const bool is_ratio = rule == ScaleRule::rceil;
+      const double log2 =
+          precision.nearest(std::log2(is_ratio ? precision.nearest(largest / max) : largest));
+      const double whole = rule == ScaleRule::floor ? std::floor(log2) : std::ceil(log2);
+      return std::exp2(std::clamp(whole - (is_ratio ? 0 : emax), -127.0, 127.0));
+    };
+  }
+
+  /// A fault of the default rule comes before another rule. Where both fit, every block that tells
+  /// them from the default is on the very edge of a binade, which is no sign of a chosen rule.
+  void add_mx() {
+    const auto is_stated = [&](ScaleRule rule) { return options_.scale_rule == scale_rule_name(rule); };
+    const bool is_any_stated = std::any_of(all_rules.begin(), all_rules.end(), is_stated);
+    for (const ScaleRule rule : all_rules) {
+      if (is_any_stated && !is_stated(rule)) continue;
+      const std::size_t sound = models_.size();
+      models_.push_back(block_model(scale_rule_name(rule), power_of_two(rule)));
+      models_.back().production = Quantization{.format = format_, .scale = rule};
+      if (rule != ScaleRule::even) {
+        add_fault(sound, "float-log2", block_model("", by_float_log2(rule, answers_.numbers(f32))).wanted);
+        if (source_.format() != f32)
+          add_fault(sound, "float-log2", block_model("", by_float_log2(rule, source_)).wanted);
+      }
+      add_maximum_faults(sound);
+    }
+  }
+
+  void add_nvfp4(const TensorScale& tensor_scale) {
+    const auto add = [&](const char* name, const FromLargest& ratio, const FromLargest& bound) {
+      models_.push_back(block_model(
+          name, [ratio, bound](double largest) { return std::min(bound(ratio(largest)), 448.0); }));
+    };
+    const FromLargest normal = [](double b) { return std::max(b, 0x1p-6); };
+    const FromLargest unbounded = [](double b) { return b; };
+    if (tensor_scale.inverse) {
+      const double g = *tensor_scale.inverse;
+      const FromLargest eighth_for_zero = [](double b) { return b <= 0x1p-10 ? 0.125 : b; };
+      add("exact", [g](double a) { return a * g / 6; }, normal);
+      for (const FromLargest& bound : {eighth_for_zero, normal, unbounded}) {
+        add("compressed-tensors", [g](double a) { return in_f32(g * in_f32(a / 6)); }, bound);
+        add("compressed-tensors",
+            [g, &source = source_](double a) { return in_f32(g * source.nearest(in_f32(a / 6))); }, bound);
+        add("f32-reciprocal", [g](double a) { return in_f32(g * in_f32(a * in_f32(1.0 / 6))); }, bound);
+      }
+    }
+    const double t = tensor_scale.value;
+    const FromLargest stepwise = [t](double a) { return in_f32(in_f32(a / 6) / t); };
+    const FromLargest at_once = [t](double a) { return in_f32(a / in_f32(6 * t)); };
+    add("exact", [t](double a) { return a / (6 * t); }, normal);
+    models_.back().production = Quantization{.format = nvfp4};
+    add("torchao", stepwise, normal);
+    models_.back().production = Quantization{.format = nvfp4, .recipe = Recipe::torchao};
+    add("f32-division", at_once, normal);
+    for (const FromLargest& ratio : {at_once, stepwise}) {
+      add("modelopt", ratio, [](double b) { return b == 0 ? 1 : b; });
+      add("modelopt", ratio, [](double b) { return b == 0 ? 1 : std::max(b, 0x1p-9); });
+    }
+    keep_only(options_.scale_rule);
+    keep_only(options_.recipe);
+    for (std::size_t sound = 0, count = models_.size(); sound < count; ++sound) add_maximum_faults(sound);
+  }
+
+  /// Nothing fixes the scale of a tile that is all zero or not finite.
+  void add_tile_model(const std::string& name, const FromLargest& scale, double least_maximum,
+                      double least_scale = 0) {
+    const auto wanted = [=](const Tile& tile) -> Wanted {
+      if (tile.largest == 0 || !tile.is_finite()) return std::nullopt;
+      return std::max(scale(std::max(tile.largest, least_maximum)), least_scale);
+    };
+    models_.push_back({name, wanted, name == "amax-inverse", least_maximum});
+  }
+
+  void add_scaled_float() {
+    const double max = max_;
+    const bool is_exponent = layout_.scale.mantissa_bits == 0;
+    const FromLargest ratio = [max](double a) { return in_f32(a / max); };
+    const FromLargest inverse = [max](double a) { return in_f32(max / a); };
+    // This is how PyTorch divides a number by a tensor.
+    const FromLargest inverse_in_steps = [max](double a) { return in_f32(in_f32(1 / a) * max); };
+    const auto narrowed = [&source = source_](const FromLargest& scale) -> FromLargest {
+      return [&source, scale](double a) { return source.nearest(scale(a)); };
+    };
+    const auto reciprocal = [](const FromLargest& scale) -> FromLargest {
+      return [scale](double a) { return in_f32(1 / scale(a)); };
+    };
+    const std::array<FromLargest, 6> ratios = {
+        ratio,           [max](double a) { return in_f32(a * in_f32(1 / max)); },
+        narrowed(ratio), reciprocal(inverse),
+        reciprocal(inverse_in_steps), [max](double a) { return a / max; }};
+    // Tools keep tiny tiles from dividing by zero with bounds such as these.
+    for (const double least_maximum : {0.0, in_f32(1e-4), in_f32(1e-12)}) {
+      if (!is_exponent) {
+        for (const FromLargest& scale : ratios) add_tile_model("amax", scale, least_maximum);
+        for (const FromLargest& scale : {inverse, inverse_in_steps, narrowed(inverse)})
+          add_tile_model("amax-inverse", scale, least_maximum);
+      }
+      for (const ScaleRule rule : {ScaleRule::rceil, ScaleRule::floor, ScaleRule::ceil, ScaleRule::even})
+        add_tile_model(scale_rule_name(rule), power_of_two(rule), least_maximum);
+    }
+    for (const double least_scale : {1e-12, 1e-8, 0x1p-23, 1 / (max * 512)}) {
+      if (!is_exponent) add_tile_model("amax", ratio, 0, in_f32(least_scale));
+    }
+    keep_only(options_.scale_rule);
+  }
+
+  /// A checkpoint mixes formats, so a name that is none of this one's is for another tensor.
+  void keep_only(const std::optional<std::string>& name) {
+    const auto is_other = [&](const ScaleModel& model) { return model.name != name; };
+    if (!std::all_of(models_.begin(), models_.end(), is_other)) std::erase_if(models_, is_other);
+  }
+
+  const Layout& layout_;
+  const TensorOptions& options_;
+  Answers& answers_;
+  Numbers& source_;
+  BlockFormat format_;
+  double max_;
+  std::vector<ScaleModel> models_;
+};
+
+}  // namespace
+
+std::vector<ScaleModel> scale_models(const Bench& bench, const TensorScale& tensor_scale) {
+  return ScaleModels(bench).list(tensor_scale);
+}
+
+std::vector<TensorScale> derived_tensor_scales(const Bench& bench, double largest,
+                                               bool is_inverse) {
+  constexpr double range = 6 * 448;
+  const double t = in_f32(largest / range);
+  if (t == 0) return {{1, is_inverse ? std::optional(1.0) : std::nullopt}};
+  const Format& from = bench.layout.from;
+  Numbers& source = bench.answers.numbers(from.width() < 32 ? from : f32);
+  std::vector<TensorScale> scales;
+  for (const double value : {t, in_f32(in_f32(largest / 6) / 448),
+                             in_f32(largest * in_f32(1 / range)), source.nearest(t)}) {
+    scales.push_back({value, is_inverse ? std::optional(in_f32(1 / value)) : std::nullopt});
+  }
+  const double reciprocal = in_f32(1 / largest);
+  for (const double g :
+       {in_f32(range / largest), in_f32(reciprocal * range), source.nearest(in_f32(range / largest)),
+        source.nearest(source.nearest(reciprocal) * range)}) {
+    scales.push_back({in_f32(1 / g), is_inverse ? std::optional(g) : std::nullopt});
+  }
+  if (is_inverse) std::rotate(scales.begin(), scales.begin() + 4, scales.end());
+  return scales;
+}
+
+}  // namespace halfulp::tensors
