@@ -19,6 +19,12 @@ add_library(halfulp_differential STATIC
   converters/foreign/python.cpp
   converters/function.cpp
   converters/routes.cpp
+  faults/fault.cpp
+  faults/model.cpp
+  faults/range.cpp
+  faults/reading.cpp
+  faults/rounding.cpp
+  faults/writing.cpp
   input/decoding.cpp
   input/json.cpp
   input/text_file.cpp
@@ -32,10 +38,8 @@ add_library(halfulp_differential STATIC
   observations/values.cpp
   output/progress.cpp
   output/whole_file.cpp
-  profiles/faults.cpp
   profiles/forecast.cpp
   profiles/library.cpp
-  profiles/model.cpp
   profiles/profile.cpp
   profiles/profile_file.cpp
   readers/capture.cpp
@@ -84,6 +88,8 @@ halfulp_embed_text(halfulp_differential converters/foreign/python_host.py)
 halfulp_embed_text(halfulp_differential reports/html/style.css)
 
 add_subdirectory(check)
+
+add_subdirectory(diagnosis)
 
 if(HALFULP_BUILD_TESTS)
   halfulp_add_tests(differential

@@ -6,6 +6,8 @@ add_executable(verify
   verify/command_line.cpp
   verify/convert.cpp
   verify/converter_options.cpp
+  verify/diagnose.cpp
+  verify/explain.cpp
   verify/formats.cpp
   verify/gen.cpp
   verify/main.cpp
@@ -13,7 +15,7 @@ add_executable(verify
   verify/replay.cpp
   verify/report_options.cpp
   verify/sweep.cpp)
-target_link_libraries(verify PRIVATE halfulp_differential CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(verify PRIVATE halfulp_diagnosis CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(verify PRIVATE
   HALFULP_VERSION="${PROJECT_VERSION}"
   HALFULP_SOURCE_CORPUS="${PROJECT_SOURCE_DIR}/corpus")
@@ -36,6 +38,8 @@ if(HALFULP_BUILD_TESTS)
   halfulp_add_tests(verify
     SOURCES
       verify/tests/command_line_test.cpp
+      verify/tests/diagnose_test.cpp
+      verify/tests/explain_test.cpp
       verify/tests/routes_test.cpp
       verify/tests/sweep_test.cpp
     LIBRARIES nlohmann_json::nlohmann_json)
