@@ -71,6 +71,9 @@ add_library(halfulp_differential STATIC
   reports/plot_window.cpp
   reports/report.cpp
   reports/sweep_reader.cpp
+  reports/tensor_diagnosis.cpp
+  reports/tensor_json.cpp
+  reports/tensor_text.cpp
   reports/text.cpp
   sweeps/checker.cpp
   sweeps/cover.cpp
@@ -90,6 +93,7 @@ halfulp_embed_text(halfulp_differential reports/html/style.css)
 add_subdirectory(check)
 
 add_subdirectory(diagnosis)
+add_subdirectory(tensors)
 
 if(HALFULP_BUILD_TESTS)
   halfulp_add_tests(differential

@@ -12,10 +12,12 @@ add_executable(verify
   verify/gen.cpp
   verify/main.cpp
   verify/merge.cpp
+  verify/quantize.cpp
   verify/replay.cpp
   verify/report_options.cpp
-  verify/sweep.cpp)
-target_link_libraries(verify PRIVATE halfulp_diagnosis CLI11::CLI11 nlohmann_json::nlohmann_json)
+  verify/sweep.cpp
+  verify/tensor_flags.cpp)
+target_link_libraries(verify PRIVATE halfulp_diagnosis halfulp_tensors CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(verify PRIVATE
   HALFULP_VERSION="${PROJECT_VERSION}"
   HALFULP_SOURCE_CORPUS="${PROJECT_SOURCE_DIR}/corpus")

@@ -139,6 +139,10 @@ Json Json::read(TextFile& file) {
   return Builder(file.name()).parse(file.read_all(limits::json_bytes));
 }
 
+Json Json::parse(const std::string& file_name, const std::string& text) {
+  return Builder(file_name).parse(text);
+}
+
 void Json::require(Type type) const {
   if (type_ == type) return;
   throw error(fmt::format("{} must be {}, not {}", key_.empty() ? "this value" : quote(key_),

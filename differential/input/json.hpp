@@ -19,6 +19,7 @@ class Json {
 
   /// Refuses duplicate keys, of which a parser would silently drop one.
   static Json read(TextFile& file);
+  static Json parse(const std::string& file_name, const std::string& text);
 
   [[nodiscard]] bool is(Type type) const { return type_ == type; }
   [[nodiscard]] std::size_t line() const { return line_; }

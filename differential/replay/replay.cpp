@@ -37,6 +37,7 @@ class Replayer {
                 .samples_wanted = options.samples_wanted} {}
 
   void replay_path(const std::string& path) {
+    if (options_.other_reader && options_.other_reader(path, false, report_)) return;
     std::error_code ignored;
     if (path == "-" || !fs::is_directory(path, ignored)) {
       replay_file(path, false);
@@ -66,6 +67,8 @@ class Replayer {
       if (is_ignored(entry.path()) || entry.is_other(ignored)) continue;
       if (entry.is_directory(ignored)) {
         replay_folder(entry.path());
+      } else if (options_.other_reader && options_.other_reader(entry.path(), true, report_)) {
+        ++captures_in_folder_;
       } else {
         replay_file(entry.path().string(), true);
       }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,9 @@ struct ReplayOptions {
   std::size_t samples_wanted = 0;  ///< For plots.
   ReadOptions reading = {};
   JudgeOptions judging = {};
+
+  /// Is offered each path first, and returns whether it has checked it. Tensor files go this way.
+  std::function<bool(const std::string& path, bool is_in_folder, Report& report)> other_reader = {};
 };
 
 /// Checks files, folders and "-". Bad input goes into the report, and the rest is still checked.

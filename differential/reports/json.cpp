@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "reports/phrases.hpp"
+#include "reports/tensor_writers.hpp"
 #include "reports/writers.hpp"
 
 namespace halfulp {
@@ -109,6 +110,7 @@ std::string json_report(const Report& report) {
   for (const auto& [keys, conversion] : report.conversions)
     document["conversions"].push_back(conversion_of(keys, conversion));
   for (const FileReport& file : report.files) add_file(document, file);
+  add_tensors_json(document, report);
   return document.dump(2, ' ', false, Document::error_handler_t::replace) + '\n';
 }
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "reports/mismatch_kind.hpp"
+#include "reports/tensor_report.hpp"
 
 namespace halfulp {
 
@@ -67,6 +68,7 @@ struct FileReport {
   std::vector<std::string> stale;  ///< Ids of entries that applied but did not show.
   std::string diagnose_command;    ///< What to run to learn why it has mismatches.
   bool is_skipped = false;         ///< It was in a folder, and is not a capture.
+  std::vector<TensorReport> tensors = {};
 };
 
 struct DeviationCount {

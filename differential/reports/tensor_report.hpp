@@ -2,6 +2,7 @@
 
 // What a report says of one tensor.
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -50,6 +51,10 @@ struct TensorReport {
   std::uint64_t unexplained = 0;
 
   [[nodiscard]] std::uint64_t checked() const { return match + unspecified + mismatch; }
+
+  // Wrong scales are counted beside the elements, and a faulty model may miss more than that.
+  [[nodiscard]] std::uint64_t explained_of() const { return std::max(checked(), unexplained); }
+  [[nodiscard]] std::uint64_t explained() const { return explained_of() - unexplained; }
 
   [[nodiscard]] std::string_view verdict() const {
     if (has_error) return "error";

@@ -6,6 +6,7 @@
 
 #include "format/strings.hpp"
 #include "reports/phrases.hpp"
+#include "reports/tensor_writers.hpp"
 #include "reports/writers.hpp"
 
 namespace halfulp {
@@ -78,7 +79,8 @@ void write_file(Page& page, const FileReport& file) {
     page.line("{}: {} not shown", file.path,
               counted(file.counts.mismatch - mismatches, "more mismatch", "more mismatches"));
   }
-  for (const Remark& remark : file.unchecked)
+  for (const std::string& line : tensor_lines(file)) page.line("{}", line);
+  for (const Remark& remark : file.tensors.empty() ? file.unchecked : std::vector<Remark>{})
     page.line("{}: {} unchecked: {}", remark.location, counted(remark.count, "value"), remark.text);
   for (const std::string& id : file.stale)
     page.line("{}: stale profile entry {}: it applies, but no longer shows", file.path, id);

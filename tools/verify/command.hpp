@@ -60,6 +60,7 @@ std::unique_ptr<Command> gen_command();
 std::unique_ptr<Command> diagnose_command();
 std::unique_ptr<Command> explain_command();
 std::unique_ptr<Command> convert_command();
+std::unique_ptr<Command> quantize_command();
 std::unique_ptr<Command> formats_command();
 
 }  // namespace halfulp::verify

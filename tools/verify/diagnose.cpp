@@ -13,7 +13,10 @@
 #include "halfulp/names.hpp"
 #include "observations/printed.hpp"
 #include "report_options.hpp"
+#include "reports/tensor_writers.hpp"
 #include "reports/writers.hpp"
+#include "tensor_flags.hpp"
+#include "tensors/replayer.hpp"
 
 namespace halfulp::verify {
 namespace {
@@ -27,20 +30,25 @@ class DiagnoseCommand : public Command {
                  "Write a profile under which what is explained is known");
     options.number("--output-bits", output_bits_, "N",
                    "The width of a converter's results, in place of --to");
-    options.text("--inputs", reading_.inputs_path, "FILE", "The inputs of an h5dump DDL file");
+    options.text("--inputs", reading_.inputs_path, "FILE", "The originals of a tensor file, or the inputs of an h5dump DDL file");
     options.text("--printf", printf_format_, "FORMAT", "What h5dump -m printed with, such as %.3g");
     converter_.declare(options);
+    tensor_flags_.declare(options);
     options.conversion_keys(reading_.overrides);
     options.footer(
         R"(Exit status: 0 every value is explained, with or without faults; 1 some are not.
 
 Examples:
   verify diagnose capture.csv --save-profile mine.json
+  verify diagnose quantised.safetensors --inputs original.safetensors
   verify diagnose --from f32 --to f16 --include my_half.h --expr 'to_half(x)'
   verify diagnose --from f32 --output-bits 8 --lib ./libmine.so --symbol narrow)");
   }
 
   Status run() override {
+    if (const auto status = path_ ? of_tensors(*path_) : std::nullopt) return *status;
+    if (!tensor_flags_.text().empty())
+      throw std::invalid_argument("these apply only to tensor files:" + tensor_flags_.text());
     const diagnosis::Findings findings = path_ ? of_capture(*path_) : of_converter();
     for (const Remark& error : findings.errors)
       fmt::print(stderr, "{}\n", printable(error.location + ": error: " + error.text));
@@ -49,6 +57,22 @@ Examples:
   }
 
  private:
+  /// Nothing if `path` is not for the tensor reader.
+  [[nodiscard]] std::optional<Status> of_tensors(const std::string& path) const {
+    tensors::TensorReplayer tensor_files(tensor_flags_.options(reading_));
+    if (!tensor_files.is_for_tensors(path, false)) return std::nullopt;
+    if (profile_path_ || output_bits_ || printf_format_ || !converter_.spec().flags().empty()) {
+      throw std::invalid_argument(
+          "--save-profile, --output-bits, --printf and converters do not apply to tensor files");
+    }
+    Report report;
+    tensor_files.replay(path, false, report);
+    tensor_files.finish(report);
+    fmt::print(stderr, "{}", error_lines(report));
+    fmt::print("{}", json_ ? tensor_diagnosis_json(report) : tensor_diagnosis_text(report));
+    return diagnose_tensors(report).status;
+  }
+
   diagnosis::Findings of_capture(const std::string& path) {
     if (!converter_.spec().flags().empty())
       throw std::invalid_argument("give either a capture or a converter, not both");
@@ -119,6 +143,7 @@ Examples:
   bool json_ = false;
   ReadOptions reading_;
   ConverterOptions converter_;
+  TensorFlags tensor_flags_;
 };
 
 }  // namespace

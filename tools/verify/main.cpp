@@ -18,6 +18,7 @@ constexpr auto commands = std::to_array<NamedCommand>({
     {"diagnose", "Name the rules behind a capture or a converter", diagnose_command},
     {"explain", "Show why one result is right", explain_command},
     {"convert", "Convert arguments, or lines of standard input", convert_command},
+    {"quantize", "Quantise values into MX or NVFP4 blocks", quantize_command},
     {"formats", "List the formats, or one format's limits and codes", formats_command},
 });
 
@@ -27,6 +28,8 @@ constexpr const char* examples = R"(Examples:
   verify --strict --json a.ddl        fail on known deviations too, and report as JSON
   verify sweep --from f32 --to f16 --include my_half.h --expr 'to_half(x)'
                                       check a converter on every input
+  verify fp4.safetensors --inputs bf16.safetensors
+                                      check a quantised checkpoint against its original
   verify diagnose capture.csv         say why it mismatches
   verify convert --to f8e4m3fn 464    round a number
   verify formats f4e2m1fn             show a format's limits and codes

@@ -73,7 +73,7 @@ std::uint64_t ElementTally::add(const Bench& bench, const Piece& piece,
       continue;
     }
     in_padding_ += is_padding ? 1 : 0;
-    if (++misses > most_listed_failures) continue;
+    if (++misses > most_failures) continue;
     first_misses_.push_back({piece.first + i,
                              load_element(piece.inputs.data(), layout.from.element_size(), i),
                              observed, expected, production});
@@ -81,7 +81,7 @@ std::uint64_t ElementTally::add(const Bench& bench, const Piece& piece,
   // Pieces may come in any order.
   std::sort(first_misses_.begin(), first_misses_.end(),
             [](const Miss& a, const Miss& b) { return a.position < b.position; });
-  first_misses_.resize(std::min(first_misses_.size(), most_listed_failures));
+  first_misses_.resize(std::min(first_misses_.size(), most_failures));
   mismatch_ += misses;
   return misses;
 }

@@ -13,8 +13,6 @@
 
 namespace halfulp::tensors {
 
-inline constexpr std::size_t most_listed_failures = 100;
-
 struct Finding {
   TensorReport report;
   std::vector<Failure> failures;  ///< The first of them.

@@ -112,14 +112,14 @@ std::uint64_t ScaleCheck::trial(Entry& entry, std::size_t index) {
       continue;
     }
     entry.useless += is_useless ? 1 : 0;
-    if (++misses > most_listed_failures) continue;
+    if (++misses > most_failures) continue;
     const double largest = tile.has_infinity ? std::numeric_limits<double>::infinity() : tile.largest;
     entry.first_misses.push_back({piece.first_tile + i, tile.has_nan ? std::nan("") : largest,
                                   tile.stored_scale, expected});
   }
   std::vector<Miss>& kept = entry.first_misses;
   std::sort(kept.begin(), kept.end(), [](const Miss& a, const Miss& b) { return a.tile < b.tile; });
-  kept.resize(std::min(kept.size(), most_listed_failures));
+  kept.resize(std::min(kept.size(), most_failures));
   entry.misses += misses;
   return misses;
 }

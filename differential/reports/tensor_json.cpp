@@ -1,0 +1,98 @@
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "reports/tensor_writers.hpp"
+
+namespace halfulp {
+namespace {
+
+using TensorDocument = nlohmann::ordered_json;
+
+void put_text(TensorDocument& object, const char* key, const std::string& text) {
+  if (!text.empty()) object[key] = text;
+}
+
+TensorDocument tensor_model_of(const TensorModel& model) {
+  TensorDocument object = TensorDocument::object();
+  put_text(object, "to", model.to);
+  put_text(object, "round", model.round);
+  put_text(object, "overflow", model.overflow);
+  put_text(object, "scale", model.scale);
+  put_text(object, "tensor_scale", model.tensor_scale);
+  put_text(object, "recipe", model.recipe);
+  put_text(object, "packing", model.packing);
+  object["faults"] = model.faults;
+  return object;
+}
+
+TensorDocument tensor_of(const std::string& path, const TensorReport& tensor) {
+  TensorDocument object = TensorDocument::object();
+  object["name"] = tensor.name;
+  object["file"] = path;
+  object["verdict"] = tensor.verdict();
+  TensorDocument& summary = object["summary"];
+  summary["checked"] = tensor.checked();
+  summary["match"] = tensor.match;
+  summary["known"] = 0;
+  summary["unspecified"] = tensor.unspecified;
+  summary["mismatch"] = tensor.mismatch;
+  summary["unchecked"] = tensor.unchecked;
+  put_text(object, "reason", tensor.reason);
+  if (!tensor.reason.empty()) return object;
+
+  object["from"] = tensor.from;
+  object.update(tensor_model_of(tensor.judged_by));
+  object.erase("faults");
+  put_text(object, "layout", tensor.layout);
+  object["scales"] = tensor.scales;
+  object["clipped"] = tensor.clipped;
+  object["zeroed"] = tensor.zeroed;
+  object["largest_error"] = tensor.largest_error;
+  put_text(object, "largest_error_at", tensor.largest_error_at);
+  object["unexplained"] = tensor.unexplained;
+  for (const TensorModel& model : tensor.models) object["models"].push_back(tensor_model_of(model));
+  return object;
+}
+
+}  // namespace
+
+void add_tensors_json(TensorDocument& document, const Report& report) {
+  for (const FileReport& file : report.files) {
+    for (const TensorReport& tensor : file.tensors)
+      document["tensors"].push_back(tensor_of(file.path, tensor));
+  }
+}
+
+std::string tensor_diagnosis_json(const Report& report) {
+  const TensorDiagnosis diagnosis = diagnose_tensors(report);
+  TensorDocument summary = TensorDocument::object();
+  summary["explained"] = diagnosis.explained;
+  summary["of"] = diagnosis.of;
+  summary["models"] = TensorDocument::array();
+  for (const TensorGroup& group : diagnosis.groups) {
+    TensorDocument model = tensor_model_of(group.model);
+    for (const TensorReport* tensor : group.tensors) model["tensors"].push_back(tensor->name);
+    summary["models"].push_back(std::move(model));
+  }
+  add_tensors_json(summary, report);
+
+  constexpr std::array results = {"pass", "fail", "error"};
+  TensorDocument document = TensorDocument::object();
+  document["schema"] = 1;
+  document["result"] = results.at(static_cast<std::size_t>(diagnosis.status));
+  document["diagnosis"] = std::move(summary);
+  document["errors"] = TensorDocument::array();
+  document["notes"] = TensorDocument::array();
+  const auto add = [&](const char* list, const std::string& location, const std::string& message) {
+    TensorDocument& entry = document[list].emplace_back();
+    entry["location"] = location;
+    entry["message"] = message;
+  };
+  for (const FileReport& file : report.files) {
+    for (const Remark& error : file.errors) add("errors", error.location, error.text);
+    for (const std::string& note : file.notes) add("notes", file.path, note);
+  }
+  return document.dump(2, ' ', false, TensorDocument::error_handler_t::replace) + '\n';
+}
+
+}  // namespace halfulp

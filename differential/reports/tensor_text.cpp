@@ -1,0 +1,138 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "faults/fault.hpp"
+#include "format/strings.hpp"
+#include "reports/phrases.hpp"
+#include "reports/tensor_writers.hpp"
+#include "reports/writers.hpp"
+
+namespace halfulp {
+namespace {
+
+constexpr auto block_fault_rules = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"float-log2", "The scale's logarithm is rounded to a float before it is made whole."},
+    {"max-via-bf16", "The block's largest magnitude is rounded to bf16 first."},
+    {"nan-dropped-from-max", "A NaN is left out of the block's largest magnitude."},
+    {"infinity-dropped-from-max", "A block that holds an infinity gets a scale that is a number."},
+    {"zero-block-scale", "A block of zeros gets another scale than the least."},
+    {"swapped-nibbles", "The two elements of each byte are the other way round; see --packing."},
+});
+
+std::string_view rule_of_fault(std::string_view name) {
+  for (const auto& [known, rule] : block_fault_rules) {
+    if (known == name) return rule;
+  }
+  for (const Fault& fault : all_faults()) {
+    if (fault.name == name) return fault.rule;
+  }
+  return "";
+}
+
+std::string model_phrase(const TensorModel& model) {
+  return model_keys(model) + (model.faults.empty() ? "" : ", with " + join(model.faults, " and "));
+}
+
+std::string tensor_summary(const TensorReport& tensor) {
+  if (!tensor.reason.empty()) return tensor.reason;
+  if (tensor.judged_by.to == tensor.from && tensor.layout.empty()) return "a copy in " + tensor.from;
+  return fmt::format("from={} {}{}", tensor.from, model_keys(tensor.judged_by),
+                     tensor.layout.empty() ? "" : "; " + tensor.layout);
+}
+
+using TensorRow = std::array<std::string, 7>;
+
+TensorRow tensor_row(const TensorReport& tensor) {
+  const std::string verdict(tensor.verdict());
+  if (!tensor.reason.empty())
+    return {tensor.name, verdict, grouped(tensor.unchecked), "", "", "", tensor_summary(tensor)};
+  return {tensor.name,
+          tensor.mismatch > 0 ? grouped(tensor.mismatch) + ' ' + verdict : verdict,
+          grouped(tensor.checked()),
+          grouped(tensor.clipped),
+          grouped(tensor.zeroed),
+          fmt::format("{:.3g}", tensor.largest_error),
+          tensor_summary(tensor)};
+}
+
+}  // namespace
+
+std::string model_keys(const TensorModel& model) {
+  const bool is_scaled = !model.scale.empty();
+  std::string text = "to=" + model.to;
+  const auto add = [&](std::string_view key, const std::string& value, std::string_view usual) {
+    if (!value.empty() && value != usual) text.append(" ").append(key).append("=").append(value);
+  };
+  add("round", model.round, "rne");
+  add("overflow", model.overflow, is_scaled ? "satfinite" : "nosat");
+  add("scale", model.scale, model.recipe);
+  add("tensor-scale", model.tensor_scale, "");
+  add("recipe", model.recipe, "");
+  add("packing", model.packing, "");
+  return text;
+}
+
+std::vector<std::string> tensor_lines(const FileReport& file) {
+  if (file.tensors.empty()) return {};
+  std::vector<TensorRow> rows = {
+      {"tensor", "verdict", "values", "clipped", "zeroed", "largest error", "checked as"}};
+  for (const TensorReport& tensor : file.tensors) rows.push_back(tensor_row(tensor));
+  constexpr std::size_t widest = 80;
+  std::array<std::size_t, TensorRow().size()> widths = {};
+  for (const TensorRow& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths.at(i) = std::min(std::max(widths.at(i), row.at(i).size()), widest);
+  }
+  std::vector<std::string> lines = {file.path + ':'};
+  for (const TensorRow& row : rows) {
+    lines.push_back(fmt::format("  {:<{}}  {:<{}}  {:>{}}  {:>{}}  {:>{}}  {:>{}}  {}", row[0],
+                                widths[0], row[1], widths[1], row[2], widths[2], row[3], widths[3],
+                                row[4], widths[4], row[5], widths[5], row[6]));
+  }
+  for (const TensorReport& tensor : file.tensors) {
+    if (tensor.mismatch == 0 || tensor.unexplained > 0) continue;
+    std::vector<std::string> models(tensor.models.size());
+    std::transform(tensor.models.begin(), tensor.models.end(), models.begin(), model_phrase);
+    lines.push_back(fmt::format("  {} is explained by {}", tensor.name, join(models, "; or by ")));
+  }
+  return lines;
+}
+
+std::string tensor_diagnosis_text(const Report& report) {
+  constexpr std::size_t most_named = 10;
+  const TensorDiagnosis diagnosis = diagnose_tensors(report);
+  std::string text;
+  const auto line = [&](const std::string& words) { text += printable(words) + '\n'; };
+  for (const auto& [model, tensors] : diagnosis.groups) {
+    line(model_phrase(model));
+    for (const std::string& fault : model.faults) line(fmt::format("  {}: {}", fault, rule_of_fault(fault)));
+    std::size_t unnamed = 0;
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+      const TensorReport& tensor = *tensors[i];
+      if (i >= most_named && tensor.unexplained == 0) {
+        ++unnamed;
+      } else if (tensor.unexplained > 0) {
+        line(fmt::format("  is nearest to {}, but leaves {} unexplained", tensor.name,
+                         counted(tensor.unexplained, "value")));
+      } else {
+        line(fmt::format("  {} {}{}", tensor.models[0] == model ? "explains" : "also explains",
+                         tensor.name, tensor.layout.empty() ? "" : " (" + tensor.layout + ')'));
+      }
+    }
+    if (unnamed > 0) line("  explains " + counted(unnamed, "more tensor"));
+  }
+  for (const FileReport& file : report.files) {
+    for (const Remark& remark : file.unchecked)
+      line(fmt::format("{}: {} unchecked: {}", remark.location, counted(remark.count, "value"), remark.text));
+    for (const std::string& note : file.notes) line(file.path + ": note: " + note);
+  }
+  constexpr std::array words = {"EXPLAINED", "UNEXPLAINED", "ERROR"};
+  line(fmt::format("{}: {} of {} explained", words.at(static_cast<std::size_t>(diagnosis.status)),
+                   grouped(diagnosis.explained), counted(diagnosis.of, "value")));
+  return text;
+}
+
+}  // namespace halfulp

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tensors/files/checkpoint.hpp"
+#include "tensors/options.hpp"
+
+namespace halfulp::tensors {
+
+struct Originals {
+  Checkpoint tensors;
+  bool is_unnamed = false;  ///< They are one .npy or raw file, whose name need match nothing.
+  std::vector<std::string> notes;
+};
+
+/// Reads the headers of a file, of its shards or of a folder, and applies --from and --shape.
+/// Throws InputError.
+Originals open_originals(const std::string& path, const TensorOptions& options);
+
+/// The folder that `path` is, or whose safetensors index it is. Otherwise "".
+std::string checkpoint_folder(const std::string& path);
+
+}  // namespace halfulp::tensors
