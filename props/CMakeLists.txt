@@ -11,6 +11,8 @@ add_library(halfulp_props STATIC
   laws/property.cpp)
 target_include_directories(halfulp_props PUBLIC .)
 target_link_libraries(halfulp_props PUBLIC halfulp_differential PRIVATE rapidcheck hwy::hwy)
+target_sources(halfulp_props PRIVATE generators/blocks.cpp laws/blocks.cpp)
+target_link_libraries(halfulp_props PUBLIC halfulp_tensors)
 if(HALFULP_SANITIZE)
   target_compile_definitions(halfulp_props PRIVATE HALFULP_SANITIZED)
 endif()
@@ -18,6 +20,7 @@ endif()
 halfulp_add_tests(props
   SOURCES
     tests/agreement_test.cpp
+    tests/blocks_test.cpp
     tests/environment_test.cpp
     tests/examples_test.cpp
     tests/fast_math_caller.cpp

@@ -38,7 +38,8 @@ std::string model_phrase(const TensorModel& model) {
 
 std::string tensor_summary(const TensorReport& tensor) {
   if (!tensor.reason.empty()) return tensor.reason;
-  if (tensor.judged_by.to == tensor.from && tensor.layout.empty()) return "a copy in " + tensor.from;
+  if (tensor.judged_by.to == tensor.from && tensor.layout.empty())
+    return "a copy in " + tensor.from;
   return fmt::format("from={} {}{}", tensor.from, model_keys(tensor.judged_by),
                      tensor.layout.empty() ? "" : "; " + tensor.layout);
 }
@@ -61,14 +62,14 @@ TensorRow tensor_row(const TensorReport& tensor) {
 }  // namespace
 
 std::string model_keys(const TensorModel& model) {
-  const bool is_scaled = !model.scale.empty();
+  const bool is_scaled = !model.scale.empty() || !model.recipe.empty();
   std::string text = "to=" + model.to;
   const auto add = [&](std::string_view key, const std::string& value, std::string_view usual) {
     if (!value.empty() && value != usual) text.append(" ").append(key).append("=").append(value);
   };
   add("round", model.round, "rne");
   add("overflow", model.overflow, is_scaled ? "satfinite" : "nosat");
-  add("scale", model.scale, model.recipe);
+  add("scale", model.scale, "");
   add("tensor-scale", model.tensor_scale, "");
   add("recipe", model.recipe, "");
   add("packing", model.packing, "");
@@ -108,7 +109,8 @@ std::string tensor_diagnosis_text(const Report& report) {
   const auto line = [&](const std::string& words) { text += printable(words) + '\n'; };
   for (const auto& [model, tensors] : diagnosis.groups) {
     line(model_phrase(model));
-    for (const std::string& fault : model.faults) line(fmt::format("  {}: {}", fault, rule_of_fault(fault)));
+    for (const std::string& fault : model.faults)
+      line(fmt::format("  {}: {}", fault, rule_of_fault(fault)));
     std::size_t unnamed = 0;
     for (std::size_t i = 0; i < tensors.size(); ++i) {
       const TensorReport& tensor = *tensors[i];
@@ -126,7 +128,8 @@ std::string tensor_diagnosis_text(const Report& report) {
   }
   for (const FileReport& file : report.files) {
     for (const Remark& remark : file.unchecked)
-      line(fmt::format("{}: {} unchecked: {}", remark.location, counted(remark.count, "value"), remark.text));
+      line(fmt::format("{}: {} unchecked: {}", remark.location, counted(remark.count, "value"),
+                       remark.text));
     for (const std::string& note : file.notes) line(file.path + ": note: " + note);
   }
   constexpr std::array words = {"EXPLAINED", "UNEXPLAINED", "ERROR"};

@@ -28,9 +28,9 @@ Shape parse_shape(std::string_view flag, std::string_view text) {
   for (const std::string_view word : split(text, ",xX()[]"))
     shape.push_back(parse_unsigned(word).value_or(0));
   if (shape.empty() || count_of(shape).value_or(0) == 0) {
-    throw std::invalid_argument(fmt::format(
-        "{} takes sizes of 1 or more that a file could hold, such as 128,128, not {}", flag,
-        quote(text)));
+    throw std::invalid_argument(
+        fmt::format("{} takes sizes of 1 or more that a file could hold, such as 128,128, not {}",
+                    flag, quote(text)));
   }
   return shape;
 }
@@ -48,7 +48,8 @@ std::string parse_tensor_scale_rule(std::string_view text) {
 
 std::string parse_tensor_recipe(std::string_view text) {
   return one_of("--recipe", text,
-                "exact torchao modelopt compressed-tensors f32-division f32-reciprocal "
+                "exact torchao modelopt compressed-tensors exact-division exact-multiplier "
+                "f32-division f32-reciprocal "
                 "f32-multiplier bf16-division bf16-reciprocal bf16-multiplier f16-division "
                 "f16-reciprocal f16-multiplier");
 }

@@ -72,7 +72,8 @@ Originals open_originals(const std::string& path, const TensorOptions& options) 
   }
   if (options.keys.has("from"))
     apply_stated_source(originals, parse_format(options.keys.get("from")));
-  if (options.shape && !is_raw) originals.notes.emplace_back("--shape applies only to a raw original");
+  if (options.shape && !is_raw)
+    originals.notes.emplace_back("--shape applies only to a raw original");
   return originals;
 }
 

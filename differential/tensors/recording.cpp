@@ -12,7 +12,9 @@ constexpr std::size_t most_tensor_remarks = 20;
 
 void record_finding(Finding finding, FileReport& file) {
   const TensorReport& tensor = file.tensors.emplace_back(std::move(finding.report));
-  file.counts += {.match = tensor.match, .unspecified = tensor.unspecified, .mismatch = tensor.mismatch};
+  file.counts +=
+      {.match = tensor.match, .unspecified = tensor.unspecified, .mismatch = tensor.mismatch};
+  if (!finding.note.empty()) record_note(finding.note, file);
   // Each tensor's first failure is listed even when the list is full.
   const std::size_t room = most_failures - std::min(file.failures.size(), most_failures - 1);
   finding.failures.resize(std::min(finding.failures.size(), room));
@@ -28,14 +30,16 @@ void record_unchecked(const std::string& name, const std::string& location, std:
 }
 
 void record_error(const InputError& error, FileReport& file, const std::string& name) {
-  if (!name.empty()) file.tensors.push_back({.name = name, .reason = error.cause(), .has_error = true});
+  if (!name.empty())
+    file.tensors.push_back({.name = name, .reason = error.cause(), .has_error = true});
   if (++file.error_count <= most_tensor_remarks)
     file.errors.push_back({error.location(), error.cause()});
 }
 
 void record_note(const std::string& text, FileReport& file) {
   auto& notes = file.notes;
-  if (notes.size() < most_tensor_remarks && std::find(notes.begin(), notes.end(), text) == notes.end())
+  if (notes.size() < most_tensor_remarks &&
+      std::find(notes.begin(), notes.end(), text) == notes.end())
     notes.push_back(text);
 }
 

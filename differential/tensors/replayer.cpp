@@ -71,7 +71,8 @@ void TensorReplayer::replay_folder(const std::string& folder, Report& report) {
   std::vector<std::string> paths = tensor_files_in(folder);
   std::erase_if(paths, is_inputs_file);
   if (paths.empty())
-    throw InputError(folder, 0, "nothing was checked: the folder holds no safetensors or .npy files");
+    throw InputError(folder, 0,
+                     "nothing was checked: the folder holds no safetensors or .npy files");
   std::vector<std::string> arrays;
   std::copy_if(paths.begin(), paths.end(), std::back_inserter(arrays),
                [](const std::string& path) { return kind_of(path) == FileKind::npy; });
@@ -158,7 +159,8 @@ void TensorReplayer::find_parts(bool is_unnamed) {
     }
   }
   set_.parts = group_by_name(set_.tensors, originals_.tensors, options_);
-  if (set_.parts.size() == 1 && originals_.tensors.size() == 1 && (is_unnamed || originals_.is_unnamed)) {
+  if (set_.parts.size() == 1 && originals_.tensors.size() == 1 &&
+      (is_unnamed || originals_.is_unnamed)) {
     // The original goes by the name of the tensor that is being checked.
     auto node = originals_.tensors.extract(originals_.tensors.begin());
     if (originals_.is_unnamed) node.key() = set_.parts[0].name;
@@ -167,9 +169,10 @@ void TensorReplayer::find_parts(bool is_unnamed) {
   }
   for (const auto& [part, tensor] : unnamed_sides) {
     if (set_.parts.size() != 1) {
-      throw tensor->file->error(fmt::format(
-          "it can serve one tensor, but there are {}; give a pattern of names, such as '{{}}_scale'",
-          set_.parts.size()));
+      throw tensor->file->error(
+          fmt::format("it can serve one tensor, but there are {}; give a pattern of names, such as "
+                      "'{{}}_scale'",
+                      set_.parts.size()));
     }
     set_.parts[0].*part = tensor;
   }
@@ -182,7 +185,8 @@ void TensorReplayer::check(const Parts& parts, FileReport& file) {
   if (original == nullptr) {
     const bool holds_pairs = parts.scales != nullptr && !stored.is_float() && stored.bits == 8 &&
                              parts.scales->bits == 8 &&
-                             (stored.count() == 16 * parts.scales->count() || stored.count() == 8 * parts.scales->count());
+                             (stored.count() == 16 * parts.scales->count() ||
+                              stored.count() == 8 * parts.scales->count());
     record_unchecked(parts.name, location, stored.count() * (holds_pairs ? 2 : 1),
                      "the originals have no tensor of its name", file);
     return;
@@ -190,8 +194,9 @@ void TensorReplayer::check(const Parts& parts, FileReport& file) {
   try {
     if (original->count() == 0 || stored.count() == 0) {
       if (original->count() != stored.count())
-        throw std::invalid_argument(fmt::format("its shape does not fit: {} cannot hold the original's {}",
-                                                stored.description(), list_text(original->shape)));
+        throw std::invalid_argument(
+            fmt::format("its shape does not fit: {} cannot hold the original's {}",
+                        stored.description(), list_text(original->shape)));
       record_unchecked(parts.name, location, 0, "it is empty", file);
       return;
     }

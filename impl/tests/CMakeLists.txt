@@ -2,8 +2,9 @@ halfulp_add_tests(impl SOURCES bulk_test.cpp float_test.cpp LIBRARIES halfulp_im
 target_include_directories(impl_tests PRIVATE ../src)
 
 add_executable(c_interface_test c_interface_test.c)
+add_executable(c_blocks_test c_blocks_test.c)
 add_executable(library_test library_test.cpp)
-foreach(program c_interface_test library_test)
+foreach(program c_blocks_test c_interface_test library_test)
   target_link_libraries(${program} PRIVATE halfulp)
   add_test(NAME "impl: ${program}" COMMAND ${program})
 endforeach()

@@ -30,7 +30,8 @@ class DiagnoseCommand : public Command {
                  "Write a profile under which what is explained is known");
     options.number("--output-bits", output_bits_, "N",
                    "The width of a converter's results, in place of --to");
-    options.text("--inputs", reading_.inputs_path, "FILE", "The originals of a tensor file, or the inputs of an h5dump DDL file");
+    options.text("--inputs", reading_.inputs_path, "FILE",
+                 "The originals of a tensor file, or the inputs of an h5dump DDL file");
     options.text("--printf", printf_format_, "FORMAT", "What h5dump -m printed with, such as %.3g");
     converter_.declare(options);
     tensor_flags_.declare(options);

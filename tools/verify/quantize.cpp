@@ -155,10 +155,11 @@ class BlockPrinter {
   void print_json() const {
     using Document = nlohmann::ordered_json;
     const Format& from = quantization_.from;
-    Document document = {{"schema", 1},
-                         {"format", block_format_name(format_)},
-                         {"from", format_name(from)},
-                         {"packing", packing_name(actual_packing(format_.element, quantization_.packing))}};
+    Document document = {
+        {"schema", 1},
+        {"format", block_format_name(format_)},
+        {"from", format_name(from)},
+        {"packing", packing_name(actual_packing(format_.element, quantization_.packing))}};
     if (format_.has_tensor_scale) {
       document["recipe"] = recipe_name(quantization_.recipe);
       document["tensor_scale"] = show_bits(f32, blocks_.tensor_scale);

@@ -30,7 +30,9 @@ void TensorFlags::declare(Options& options) {
 }
 
 const std::optional<std::string>& TensorFlags::value_of(std::string_view name) const {
-  return std::find_if(flags_.begin(), flags_.end(), [&](const Flag& flag) { return flag.name == name; })->value;
+  return std::find_if(flags_.begin(), flags_.end(),
+                      [&](const Flag& flag) { return flag.name == name; })
+      ->value;
 }
 
 tensors::TensorOptions TensorFlags::options(const ReadOptions& reading) const {
@@ -39,11 +41,14 @@ tensors::TensorOptions TensorFlags::options(const ReadOptions& reading) const {
                                  .elements_from = value_of("--elements-from"),
                                  .scales_from = value_of("--scales-from")};
   if (const auto& name = value_of("--format")) options.format = parse_block_format(*name);
-  if (const auto& name = value_of("--scale")) options.scale_rule = tensors::parse_tensor_scale_rule(*name);
+  if (const auto& name = value_of("--scale"))
+    options.scale_rule = tensors::parse_tensor_scale_rule(*name);
   if (const auto& name = value_of("--recipe")) options.recipe = tensors::parse_tensor_recipe(*name);
   if (const auto& name = value_of("--packing")) options.packing = parse_packing(*name);
-  if (const auto& sizes = value_of("--shape")) options.shape = tensors::parse_shape("--shape", *sizes);
-  if (const auto& sizes = value_of("--block")) options.block = tensors::parse_shape("--block", *sizes);
+  if (const auto& sizes = value_of("--shape"))
+    options.shape = tensors::parse_shape("--shape", *sizes);
+  if (const auto& sizes = value_of("--block"))
+    options.block = tensors::parse_shape("--block", *sizes);
   if (options.block && options.block->size() > 2)
     throw std::invalid_argument("--block takes columns, or rows and columns, such as 128,128");
   if (options.elements_from && !tensors::is_name_pattern(options.elements_from))

@@ -95,8 +95,9 @@ class CastCheck {
   }
 
   CastModel run_race() {
-    Race race(models_.size(), bench_.pieces.count(),
-              [this](std::size_t model, std::size_t piece) { return trial(models_[model], piece); });
+    Race race(models_.size(), bench_.pieces.count(), [this](std::size_t model, std::size_t piece) {
+      return trial(models_[model], piece);
+    });
     return models_[race.winner([](std::size_t /*model*/) { return true; })];
   }
 
@@ -106,7 +107,8 @@ class CastCheck {
     if (model.rounder == nullptr)
       model.rounder = &bench_.answers.rounder(model.keys.resolve(), model.fault);
     Rounder& rounder = *model.rounder;
-    const bool is_copy = model.fault == nullptr && rounder.conversion() == Conversion{layout_.from, layout_.from};
+    const bool is_copy =
+        model.fault == nullptr && rounder.conversion() == Conversion{layout_.from, layout_.from};
     if (losses_.claims(index)) losses_.add(piece, 0, count, 1);
 
     prediction_.expected.resize(count);

@@ -45,10 +45,11 @@ std::vector<ElementRecipe> nvfp4_recipes(const TensorScale& tensor_scale) {
   const auto combined = [t](const Scaling& s) { return in_f32(s.scale * t); };
   recipes.insert(
       recipes.end(),
-      {dividing("exact", [t](const Scaling& s) { return s.scale * t; }, Precision::exact),
+      {dividing(
+           "exact", [t](const Scaling& s) { return s.scale * t; }, Precision::exact),
        multiplying("torchao", [t](const Scaling& s) { return in_f32(in_f32(1 / t) / s.scale); }),
-       dividing("f32-division", combined), without_negative_zero("modelopt", dividing("", combined)),
-       dividing("modelopt", combined),
+       dividing("f32-division", combined),
+       without_negative_zero("modelopt", dividing("", combined)), dividing("modelopt", combined),
        multiplying("f32-reciprocal", [=](const Scaling& s) { return in_f32(1 / combined(s)); })});
   return recipes;
 }
@@ -56,7 +57,7 @@ std::vector<ElementRecipe> nvfp4_recipes(const TensorScale& tensor_scale) {
 std::vector<ElementRecipe> scaled_float_recipes(const Bench& bench) {
   const Format& from = bench.layout.from;
   const double max = bench.answers.numbers(bench.layout.element).max();
-  std::vector<ElementRecipe> recipes = {dividing("exact", scale_itself, Precision::exact)};
+  std::vector<ElementRecipe> recipes = {dividing("exact-division", scale_itself, Precision::exact)};
   const auto add_for = [&](const Format& format, Precision precision) {
     const std::string prefix = format_name(format) + '-';
     // PyTorch keeps a lone scale in f32 even beside a narrower tensor.
@@ -82,7 +83,7 @@ std::vector<ElementRecipe> scaled_float_recipes(const Bench& bench) {
   };
   add_for(f32, Precision::f32);
   if (from == bf16 || from == f16) add_for(from, Precision::source);
-  recipes.push_back(multiplying("exact", scale_itself, Precision::exact));
+  recipes.push_back(multiplying("exact-multiplier", scale_itself, Precision::exact));
   recipes.back().is_inverse = true;
   return recipes;
 }
@@ -97,7 +98,9 @@ std::vector<ElementRecipe> element_recipes(const Bench& bench, const TensorScale
   }
   auto recipes = format ? nvfp4_recipes(tensor_scale) : scaled_float_recipes(bench);
   for (const auto& stated : {bench.options.recipe, bench.options.scale_rule}) {
-    const auto is_other = [&](const ElementRecipe& recipe) { return recipe.name != stated; };
+    const auto is_other = [&](const ElementRecipe& recipe) {
+      return recipe.name != stated && !(stated == "exact" && recipe.name.starts_with("exact-"));
+    };
     if (!std::all_of(recipes.begin(), recipes.end(), is_other)) std::erase_if(recipes, is_other);
   }
   return recipes;

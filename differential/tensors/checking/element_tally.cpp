@@ -22,7 +22,8 @@ bool is_element_code(const Format& format, std::uint64_t bits) {
 bool passes_for(const Bench& bench, std::uint64_t observed, std::uint64_t expected) {
   const Format& to = bench.layout.element;
   if (observed == expected) return true;
-  if (detail::is_nan(to, expected)) return detail::is_nan(to, observed) && is_element_code(to, observed);
+  if (detail::is_nan(to, expected))
+    return detail::is_nan(to, observed) && is_element_code(to, observed);
   const auto& tolerance = bench.options.tolerance;
   const auto steps = tolerance ? steps_between(to, observed, expected) : std::nullopt;
   return steps && std::max<std::uint64_t>(*steps, 1) <= tolerance;
@@ -44,7 +45,8 @@ std::string storage_text(const Layout& layout, std::uint64_t position) {
   const Tensor& stored = *layout.parts.elements;
   if (stored.name == layout.parts.name && stored.shape == layout.original->shape) return "";
   const std::uint64_t bit = position * layout.element_bits();
-  std::string text = "stored in " + stored.name + list_text(index_at(stored.shape, bit / stored.bits));
+  std::string text =
+      "stored in " + stored.name + list_text(index_at(stored.shape, bit / stored.bits));
   if (layout.element_bits() != 4 || stored.bits != 8) return text;
   const bool is_low = (position % 2 == 0) == (layout.packing == Packing::low_first);
   return text + (is_low ? ", low nibble" : ", high nibble");
@@ -68,7 +70,8 @@ std::uint64_t ElementTally::add(const Bench& bench, const Piece& piece,
                                          : load_element(prediction.production.data(), size, i);
     if (production == expected && passes_for(bench, observed, expected)) continue;
     const bool is_padding = is_padded && layout.is_padding(piece.first + i);
-    if (production == expected && is_element_code(layout.element, observed) && prediction.is_open(i)) {
+    if (production == expected && is_element_code(layout.element, observed) &&
+        prediction.is_open(i)) {
       unspecified_ += is_padding ? 0 : 1;
       continue;
     }
@@ -106,8 +109,9 @@ void ElementTally::report(const Layout& layout, const std::string& conversion,
     if (layout.is_padding(miss.position)) reasons.emplace_back("it is in the padding after this");
     if (!is_element_code(to, miss.observed)) reasons.emplace_back("its unused bits must be zero");
     if (miss.production != miss.expected) {
-      reasons.push_back(fmt::format("halfulp's own converter gives {}, which differs from its oracle",
-                                    show_bits(to, miss.production)));
+      reasons.push_back(
+          fmt::format("halfulp's own converter gives {}, which differs from its oracle",
+                      show_bits(to, miss.production)));
     }
     if (std::string text = storage_text(layout, miss.position); !text.empty())
       reasons.push_back(std::move(text));

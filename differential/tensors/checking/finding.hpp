@@ -16,6 +16,7 @@ namespace halfulp::tensors {
 struct Finding {
   TensorReport report;
   std::vector<Failure> failures;  ///< The first of them.
+  std::string note;
 };
 
 /// What every step of a check works with.

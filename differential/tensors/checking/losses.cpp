@@ -50,7 +50,8 @@ void Losses::add(const Piece& piece, std::size_t begin, std::size_t end, double 
     if (!(std::abs(x) <= finite)) continue;
     const double restored = elements_.value_of(piece.observed[i]) * unit;
     // Both happen at random, so neither is a branch.
-    clipped += static_cast<unsigned>(std::abs(x) >= least_clipped) & static_cast<unsigned>(unit != 0);
+    clipped +=
+        static_cast<unsigned>(std::abs(x) >= least_clipped) & static_cast<unsigned>(unit != 0);
     zeroed += static_cast<unsigned>(restored == 0) & static_cast<unsigned>(x != 0);
     const double error = std::abs(restored - x);
     if (!(error >= largest_error_ && error <= finite)) continue;

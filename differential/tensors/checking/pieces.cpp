@@ -56,7 +56,8 @@ Pieces::Pieces(const Layout& layout, bool is_sample)
       is_compared_(total_) {
   if (layout.is_scaled()) scales_.emplace(*layout.parts.scales);
   if (keeps_tiles_ && layout.tile_count() > most_kept_tiles) {
-    throw Unjudgeable(fmt::format("it has more than {} scales that each span rows", most_kept_tiles));
+    throw Unjudgeable(
+        fmt::format("it has more than {} scales that each span rows", most_kept_tiles));
   }
   for (std::size_t i = 0; is_sample && total_ > sampled_pieces && i < sampled_pieces; ++i)
     sample_.push_back((2 * i + 1) * total_ / (2 * sampled_pieces));
@@ -207,14 +208,17 @@ void Pieces::load_elements() {
     bytes_.resize(rounded_up(skipped + count, 4));
     std::vector<std::uint8_t> packed(packer.bytes_for(bytes_.size()));
     const std::uint64_t offset = packer.bytes_for(piece_.first - skipped);
-    elements_.read(offset, std::min<std::uint64_t>(packed.size(), layout_.parts.elements->bytes() - offset),
+    elements_.read(offset,
+                   std::min<std::uint64_t>(packed.size(), layout_.parts.elements->bytes() - offset),
                    packed.data());
     packer.unpack(packed.data(), bytes_.size(), bytes_.data());
   }
   piece_.observed.resize(count);
-  with_element_type(size, [count, in = bytes_.data() + skipped, out = piece_.observed.data()](auto code) {
-    for (std::size_t i = 0; i < count; ++i) out[i] = load_element(in, sizeof code, i);
-  });
+  with_element_type(size,
+                    [count, in = bytes_.data() + skipped, out = piece_.observed.data()](auto code) {
+                      for (std::size_t i = 0; i < count; ++i)
+                        out[i] = load_element(in, sizeof code, i);
+                    });
 }
 
 }  // namespace halfulp::tensors

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "format/strings.hpp"
 #include "impl/elements.hpp"
@@ -76,9 +77,13 @@ void ScaleCheck::add_entries_for_tensor_scale(const Tensor& stored) {
   }
   is_tensor_scale_derived_ = false;
   if (value > 0 && std::isfinite(value)) {
-    add_entries(is_named_inverse ? TensorScale{in_f32(1 / value), value} : TensorScale{value}, false);
+    add_entries(is_named_inverse ? TensorScale{in_f32(1 / value), value} : TensorScale{value},
+                false);
   }
-  add_entries(derived_tensor_scales(bench_, largest_, is_named_inverse).front(), true);
+  std::set<double> blamed;
+  for (const TensorScale& derived : derived_tensor_scales(bench_, largest_, is_named_inverse)) {
+    if (blamed.insert(stored_form(derived)).second) add_entries(derived, true);
+  }
   stored_tensor_scale_ = is_named_inverse ? TensorScale{1 / value, value} : TensorScale{value};
 }
 
@@ -101,8 +106,9 @@ std::uint64_t ScaleCheck::trial(Entry& entry, std::size_t index) {
     const Tile& tile = piece.tiles[i];
     const double stored = scales_.value_of(tile.stored_scale);
     // ModelOpt lets an NVFP4 scale underflow, but nothing else gives these to a tile of numbers.
-    const bool is_useless = tile.is_finite() && (tile.largest > 0 || entry.model.name == "given") &&
-                            (!std::isfinite(stored) || (stored == 0 && tile.largest > 0 && !layout_.block_format));
+    const bool is_useless =
+        tile.is_finite() && (tile.largest > 0 || entry.model.name == "given") &&
+        (!std::isfinite(stored) || (stored == 0 && tile.largest > 0 && !layout_.block_format));
     std::optional<std::uint64_t> expected;
     if (const auto wanted = entry.model.wanted(tile)) {
       ++entry.judged;
@@ -113,9 +119,10 @@ std::uint64_t ScaleCheck::trial(Entry& entry, std::size_t index) {
     }
     entry.useless += is_useless ? 1 : 0;
     if (++misses > most_failures) continue;
-    const double largest = tile.has_infinity ? std::numeric_limits<double>::infinity() : tile.largest;
-    entry.first_misses.push_back({piece.first_tile + i, tile.has_nan ? std::nan("") : largest,
-                                  tile.stored_scale, expected});
+    const double largest =
+        tile.has_infinity ? std::numeric_limits<double>::infinity() : tile.largest;
+    entry.first_misses.push_back(
+        {piece.first_tile + i, tile.has_nan ? std::nan("") : largest, tile.stored_scale, expected});
   }
   std::vector<Miss>& kept = entry.first_misses;
   std::sort(kept.begin(), kept.end(), [](const Miss& a, const Miss& b) { return a.tile < b.tile; });
@@ -154,24 +161,27 @@ void ScaleCheck::report(const std::string& conversion, Finding& finding) const {
     const auto shown = [&](const TensorScale& scale) {
       return shown_as(numbers.format(), numbers.bits_of(stored_form(scale)));
     };
-    finding.failures.push_back(
-        {.location = stored.location(),
-         .conversion = conversion,
-         .input = shown_maximum(largest_),
-         .observed = shown(stored_tensor_scale_),
-         .expected = shown(judge.tensor_scale),
-         .reason = "the tensor scale of " + layout_.parts.name + "; the input is its largest magnitude"});
+    finding.failures.push_back({.location = stored.location(),
+                                .conversion = conversion,
+                                .input = shown_maximum(largest_),
+                                .observed = shown(stored_tensor_scale_),
+                                .expected = shown(judge.tensor_scale),
+                                .reason = "the tensor scale of " + layout_.parts.name +
+                                          "; the input is its largest magnitude"});
   }
   const Tensor& stored = *layout_.parts.scales;
   for (const Miss& miss : judge.first_misses) {
-    const std::uint64_t unit = layout_.scale_position(miss.tile) * 8 * layout_.scale.element_size() / stored.bits;
+    const std::uint64_t unit =
+        layout_.scale_position(miss.tile) * 8 * layout_.scale.element_size() / stored.bits;
     finding.failures.push_back(
-        {.location = stored.location() + (stored.shape.empty() ? "" : list_text(index_at(stored.shape, unit))),
+        {.location = stored.location() +
+                     (stored.shape.empty() ? "" : list_text(index_at(stored.shape, unit))),
          .conversion = conversion,
          .input = shown_maximum(miss.largest),
          .observed = shown_as(layout_.scale, miss.observed),
          .expected = miss.expected ? shown_as(layout_.scale, *miss.expected) : Shown{},
-         .reason = "the scale of " + layout_.tile_name(miss.tile) + "; the input is their largest magnitude"});
+         .reason = "the scale of " + layout_.tile_name(miss.tile) +
+                   "; the input is their largest magnitude"});
   }
 }
 

@@ -97,7 +97,9 @@ class ScaleModels {
   /// A fault of the default rule comes before another rule. Where both fit, every block that tells
   /// them from the default is on the very edge of a binade, which is no sign of a chosen rule.
   void add_mx() {
-    const auto is_stated = [&](ScaleRule rule) { return options_.scale_rule == scale_rule_name(rule); };
+    const auto is_stated = [&](ScaleRule rule) {
+      return options_.scale_rule == scale_rule_name(rule);
+    };
     const bool is_any_stated = std::any_of(all_rules.begin(), all_rules.end(), is_stated);
     for (const ScaleRule rule : all_rules) {
       if (is_any_stated && !is_stated(rule)) continue;
@@ -105,7 +107,8 @@ class ScaleModels {
       models_.push_back(block_model(scale_rule_name(rule), power_of_two(rule)));
       models_.back().production = Quantization{.format = format_, .scale = rule};
       if (rule != ScaleRule::even) {
-        add_fault(sound, "float-log2", block_model("", by_float_log2(rule, answers_.numbers(f32))).wanted);
+        add_fault(sound, "float-log2",
+                  block_model("", by_float_log2(rule, answers_.numbers(f32))).wanted);
         if (source_.format() != f32)
           add_fault(sound, "float-log2", block_model("", by_float_log2(rule, source_)).wanted);
       }
@@ -126,9 +129,13 @@ class ScaleModels {
       add("exact", [g](double a) { return a * g / 6; }, normal);
       for (const FromLargest& bound : {eighth_for_zero, normal, unbounded}) {
         add("compressed-tensors", [g](double a) { return in_f32(g * in_f32(a / 6)); }, bound);
-        add("compressed-tensors",
-            [g, &source = source_](double a) { return in_f32(g * source.nearest(in_f32(a / 6))); }, bound);
-        add("f32-reciprocal", [g](double a) { return in_f32(g * in_f32(a * in_f32(1.0 / 6))); }, bound);
+        add(
+            "compressed-tensors",
+            [g, &source = source_](double a) { return in_f32(g * source.nearest(in_f32(a / 6))); },
+            bound);
+        add(
+            "f32-reciprocal", [g](double a) { return in_f32(g * in_f32(a * in_f32(1.0 / 6))); },
+            bound);
       }
     }
     const double t = tensor_scale.value;
@@ -145,7 +152,8 @@ class ScaleModels {
     }
     keep_only(options_.scale_rule);
     keep_only(options_.recipe);
-    for (std::size_t sound = 0, count = models_.size(); sound < count; ++sound) add_maximum_faults(sound);
+    for (std::size_t sound = 0, count = models_.size(); sound < count; ++sound)
+      add_maximum_faults(sound);
   }
 
   /// Nothing fixes the scale of a tile that is all zero or not finite.
@@ -172,9 +180,12 @@ class ScaleModels {
       return [scale](double a) { return in_f32(1 / scale(a)); };
     };
     const std::array<FromLargest, 6> ratios = {
-        ratio,           [max](double a) { return in_f32(a * in_f32(1 / max)); },
-        narrowed(ratio), reciprocal(inverse),
-        reciprocal(inverse_in_steps), [max](double a) { return a / max; }};
+        ratio,
+        [max](double a) { return in_f32(a * in_f32(1 / max)); },
+        narrowed(ratio),
+        reciprocal(inverse),
+        reciprocal(inverse_in_steps),
+        [max](double a) { return a / max; }};
     // Tools keep tiny tiles from dividing by zero with bounds such as these.
     for (const double least_maximum : {0.0, in_f32(1e-4), in_f32(1e-12)}) {
       if (!is_exponent) {
@@ -182,7 +193,8 @@ class ScaleModels {
         for (const FromLargest& scale : {inverse, inverse_in_steps, narrowed(inverse)})
           add_tile_model("amax-inverse", scale, least_maximum);
       }
-      for (const ScaleRule rule : {ScaleRule::rceil, ScaleRule::floor, ScaleRule::ceil, ScaleRule::even})
+      for (const ScaleRule rule :
+           {ScaleRule::rceil, ScaleRule::floor, ScaleRule::ceil, ScaleRule::even})
         add_tile_model(scale_rule_name(rule), power_of_two(rule), least_maximum);
     }
     for (const double least_scale : {1e-12, 1e-8, 0x1p-23, 1 / (max * 512)}) {
@@ -225,9 +237,9 @@ std::vector<TensorScale> derived_tensor_scales(const Bench& bench, double larges
     scales.push_back({value, is_inverse ? std::optional(in_f32(1 / value)) : std::nullopt});
   }
   const double reciprocal = in_f32(1 / largest);
-  for (const double g :
-       {in_f32(range / largest), in_f32(reciprocal * range), source.nearest(in_f32(range / largest)),
-        source.nearest(source.nearest(reciprocal) * range)}) {
+  for (const double g : {in_f32(range / largest), in_f32(reciprocal * range),
+                         source.nearest(in_f32(range / largest)),
+                         source.nearest(source.nearest(reciprocal) * range)}) {
     scales.push_back({in_f32(1 / g), is_inverse ? std::optional(g) : std::nullopt});
   }
   if (is_inverse) std::rotate(scales.begin(), scales.begin() + 4, scales.end());

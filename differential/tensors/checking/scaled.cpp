@@ -95,6 +95,10 @@ class ScaledCheck {
     }
     report.unexplained =
         nearest.tally.mismatches() + (takes_scales_as_given(nearest) ? 0 : check_.unexplained());
+    if (report.unexplained > 1 && !judge.needs_rule() && judge.tally.mismatches() == 0) {
+      finding.note = "the elements of " + layout_.parts.name +
+                     " are right for its scales; if those were tuned, pass --scale given";
+    }
     return finding;
   }
 
@@ -141,7 +145,8 @@ class ScaledCheck {
         if (keys_.with_defaults().get("round") != round)
           models_.push_back({.recipe = recipe, .round = round});
       }
-      if (detail::has_nan(layout_.element)) models_.push_back({.recipe = recipe, .overflows = true});
+      if (detail::has_nan(layout_.element))
+        models_.push_back({.recipe = recipe, .overflows = true});
       if (detail::is_float(layout_.element))
         models_.push_back({.recipe = recipe, .loses_zero_sign = true});
     }
@@ -201,7 +206,8 @@ class ScaledCheck {
     // Adding +0 changes nothing but -0, and adding -0 nothing at all.
     const double zero = recipe.reads_negative_zero_as_zero ? 0.0 : -0.0;
     if (recipe.precision == ElementRecipe::Precision::exact) {
-      for (std::size_t i = stretch.begin; i < stretch.end; ++i) out[i] = values[i] * multiplier / divisor;
+      for (std::size_t i = stretch.begin; i < stretch.end; ++i)
+        out[i] = values[i] * multiplier / divisor;
       return;
     }
     for (std::size_t i = stretch.begin; i < stretch.end; ++i)
@@ -226,7 +232,8 @@ class ScaledCheck {
     for (std::size_t i = 0; i < count; ++i)
       expected[i] = rounder(std::bit_cast<std::uint64_t>(scaled_[i]), piece.first + i);
     if (model.loses_zero_sign && detail::has_negative_zero(layout_.element))
-      std::replace(expected.begin(), expected.end(), detail::sign_bit(layout_.element), std::uint64_t{0});
+      std::replace(expected.begin(), expected.end(), detail::sign_bit(layout_.element),
+                   std::uint64_t{0});
     run_production(model, piece);
 
     prediction_.swaps_pairs = model.swaps_nibbles;
@@ -279,6 +286,8 @@ class ScaledCheck {
                           .overflow = std::string(keys.get("overflow")),
                           .scale = takes_scales_as_given(model) ? "given" : scale.name,
                           .recipe = model.recipe->name};
+    // Most recipes give NVFP4 the exact scales, which then say nothing about the recipe.
+    if (described.scale == "exact" || described.scale == described.recipe) described.scale.clear();
     if (check_.has_given_tensor_scale()) described.tensor_scale = "given";
     if (!scale.fault.empty()) described.faults.push_back(scale.fault);
     if (model.loses_zero_sign) described.faults.emplace_back("lost-zero-sign");

@@ -42,7 +42,8 @@ const Tensor* find_tensor(const Checkpoint& checkpoint, std::string_view name) {
 void add_tensors(Checkpoint& checkpoint, std::vector<Tensor> tensors) {
   for (Tensor& tensor : tensors) {
     if (const Tensor* other = find_tensor(checkpoint, tensor.name))
-      throw InputError(tensor.location(), 0, other->file->name() + " has a tensor of this name too");
+      throw InputError(tensor.location(), 0,
+                       other->file->name() + " has a tensor of this name too");
     const std::string name = tensor.name;
     checkpoint.emplace(name, std::move(tensor));
   }

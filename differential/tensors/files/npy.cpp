@@ -95,9 +95,9 @@ void interpret_npy_type(Tensor& tensor) {
   if (type.find_first_of("<>|=") == 0) type.remove_prefix(1);
   const std::uint64_t size = type.empty() ? 0 : parse_unsigned(type.substr(1)).value_or(0);
   if (type.find_first_of("fiubV") != 0 || (size != 1 && size != 2 && size != 4 && size != 8)) {
-    throw tensor.file->error(
-        fmt::format("its type is {}; verify reads floats, integers and raw elements of up to 8 bytes",
-                    quote(tensor.type)));
+    throw tensor.file->error(fmt::format(
+        "its type is {}; verify reads floats, integers and raw elements of up to 8 bytes",
+        quote(tensor.type)));
   }
   tensor.bits = 8 * size;
   const auto bits = static_cast<int>(tensor.bits);
@@ -129,11 +129,13 @@ Tensor read_npy_header(const std::shared_ptr<const BinaryFile>& file) {
     throw file->error(fmt::format("it is cut short: its header ends at byte {}, but it has only {}",
                                   tensor.offset, file->size()));
   }
-  if (length > longest_npy_header) throw file->error("its header is longer than the limit of 1 MiB");
+  if (length > longest_npy_header)
+    throw file->error("its header is longer than the limit of 1 MiB");
   NpyDictionary(*file, file->text_at(header_offset, length)).read(tensor);
   interpret_npy_type(tensor);
   if (!count_of(tensor.shape))
-    throw file->error("its shape " + list_text(tensor.shape) + " is past the limit of 2^48 elements");
+    throw file->error("its shape " + list_text(tensor.shape) +
+                      " is past the limit of 2^48 elements");
   const std::uint64_t present = file->size() - tensor.offset;
   if (present != tensor.bytes()) {
     throw file->error(fmt::format("it {}: {} takes {} bytes, but {} follow the header",

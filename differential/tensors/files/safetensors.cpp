@@ -64,7 +64,8 @@ void read_entry(const Json& entry, std::uint64_t data_offset, Tensor& tensor) {
   tensor.bits = static_cast<std::uint64_t>(tensor.format.value_or(u64).width());
   tensor.shape = read_sizes(entry.at("shape"), most_dimensions);
   if (!count_of(tensor.shape))
-    throw entry.error("its shape " + list_text(tensor.shape) + " is past the limit of 2^48 elements");
+    throw entry.error("its shape " + list_text(tensor.shape) +
+                      " is past the limit of 2^48 elements");
   if (tensor.count() * tensor.bits % 8 != 0)
     throw entry.error(tensor.description() + " does not fill whole bytes");
 
@@ -78,9 +79,9 @@ void read_entry(const Json& entry, std::uint64_t data_offset, Tensor& tensor) {
   }
   const std::uint64_t present = tensor.file->size() - data_offset;
   if (offsets[1] > present) {
-    throw entry.error(
-        fmt::format("the file is cut short: its data_offsets are {}, but the data has only {} bytes",
-                    list_text(offsets), present));
+    throw entry.error(fmt::format(
+        "the file is cut short: its data_offsets are {}, but the data has only {} bytes",
+        list_text(offsets), present));
   }
   tensor.offset = data_offset + offsets[0];
 }
@@ -91,9 +92,10 @@ void require_tiling(const BinaryFile& file, const std::vector<Tensor>& tensors, 
   for (const Tensor& tensor : tensors) {
     if (tensor.offset != end) {
       throw InputError(tensor.location(), 0,
-                       tensor.offset < end ? "its data_offsets overlap those of " + before
-                                           : fmt::format("its data_offsets leave {} bytes unused after {}",
-                                                         tensor.offset - end, before));
+                       tensor.offset < end
+                           ? "its data_offsets overlap those of " + before
+                           : fmt::format("its data_offsets leave {} bytes unused after {}",
+                                         tensor.offset - end, before));
     }
     end += tensor.bytes();
     before = quote(tensor.name);
@@ -111,8 +113,8 @@ std::string read_header_text(const BinaryFile& file) {
   for (std::size_t at = length_bytes; at-- > 0;)
     length = length << 8 | static_cast<unsigned char>(start[at]);
   if (length > longest_safetensors_header) {
-    throw file.error(fmt::format("its header claims {} bytes, which is past the limit of {}", length,
-                                 longest_safetensors_header));
+    throw file.error(fmt::format("its header claims {} bytes, which is past the limit of {}",
+                                 length, longest_safetensors_header));
   }
   if (length > file.size() - length_bytes) {
     throw file.error(fmt::format("it is cut short: its header ends at byte {}, but it has only {}",

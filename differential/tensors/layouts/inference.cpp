@@ -65,8 +65,7 @@ class LayoutFinder {
   [[nodiscard]] std::optional<Format> known_element() const {
     const bool is_copy = stored_.format == start_.from;
     if (stored_.is_float() || is_copy) {
-      const bool is_overridden =
-          stated_ && !is_copy && stored_.bits == 8 * stated_->element_size();
+      const bool is_overridden = stated_ && !is_copy && stored_.bits == 8 * stated_->element_size();
       return is_overridden ? stated_ : stored_.format;
     }
     if (!stated_ && !detail::is_float(start_.from)) return stored_.format;
@@ -86,7 +85,8 @@ class LayoutFinder {
     const std::uint64_t rows = layout.matrices * layout.rows;
     const std::uint64_t bits = layout.element_bits();
     // A stream's last byte, or each row's, may be partly padding.
-    for (const std::uint64_t unit : {std::uint64_t{1}, std::uint64_t{bits == 4 ? 2U : 1U}, multiple}) {
+    for (const std::uint64_t unit :
+         {std::uint64_t{1}, std::uint64_t{bits == 4 ? 2U : 1U}, multiple}) {
       layout.pitch = rounded_up(layout.columns, unit);
       if (divided_up(rows * layout.pitch * bits, 8) == stored_.bytes()) return true;
     }
@@ -131,16 +131,19 @@ class LayoutFinder {
       throw Unjudgeable("no scales were found for it; name them with --scales-from");
     }
     if (!element) {
-      throw Unjudgeable(fmt::format("{} does not say what its bits are; pass --to, or, if it has "
-                                    "scales, --scales-from",
-                                    stored_.type.empty() ? "a raw file" : "its type, " + stored_.type + ","));
+      throw Unjudgeable(
+          fmt::format("{} does not say what its bits are; pass --to, or, if it has "
+                      "scales, --scales-from",
+                      stored_.type.empty() ? "a raw file" : "its type, " + stored_.type + ","));
     }
     if (const auto layout = plain_layout(*element)) found_.push_back(*layout);
   }
 
   void add_scaled(const Tensor& scales) {
-    if (!detail::is_float(start_.from)) throw Unjudgeable("it has scales, but its original is no float");
-    const bool has_byte_scales = scales.bits == 8 && !(scales.type.empty() && !options_.format && stated_);
+    if (!detail::is_float(start_.from))
+      throw Unjudgeable("it has scales, but its original is no float");
+    const bool has_byte_scales =
+        scales.bits == 8 && !(scales.type.empty() && !options_.format && stated_);
     if (has_byte_scales && !options_.block) {
       for (const BlockFormat& format : block_formats()) {
         if (could_be(format, scales)) add_blocks(format, scales);
@@ -150,8 +153,9 @@ class LayoutFinder {
     const auto element = options_.format ? options_.format->element : known_element();
     if (!element || !detail::is_float(*element)) {
       if (has_byte_scales) return;
-      throw Unjudgeable(stored_.format ? "it is quantised to integers; if they hold floats, pass --to"
-                                       : "its type does not say what its bits are; pass --to");
+      throw Unjudgeable(stored_.format
+                            ? "it is quantised to integers; if they hold floats, pass --to"
+                            : "its type does not say what its bits are; pass --to");
     }
     if (!scales.is_float() && scales.bits != 8) throw Unjudgeable("its scales are not floats");
     // Raw scales are f32, and other bytes are E8M0.
@@ -194,7 +198,8 @@ class LayoutFinder {
     const std::size_t rank = shape.size();
     const bool is_shapeless =
         stored.size() <= 1 || start_.original->type.empty() ||
-        (stored.size() == 2 && stored[1] * stored_.bits == layout.tile_columns * layout.element_bits());
+        (stored.size() == 2 &&
+         stored[1] * stored_.bits == layout.tile_columns * layout.element_bits());
     for (std::size_t leading = std::max<std::size_t>(rank, 1); leading-- > 0;) {
       layout.rows = product_of(shape, 0, leading);
       layout.columns = product_of(shape, leading, rank);

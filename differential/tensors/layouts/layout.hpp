@@ -43,11 +43,15 @@ struct Layout {
   [[nodiscard]] bool is_scaled() const { return parts.scales != nullptr; }
   [[nodiscard]] std::uint64_t count() const { return matrices * rows * columns; }
   [[nodiscard]] std::uint64_t element_bits() const;
-  [[nodiscard]] bool is_padding(std::uint64_t position) const { return position % pitch >= columns; }
+  [[nodiscard]] bool is_padding(std::uint64_t position) const {
+    return position % pitch >= columns;
+  }
 
   [[nodiscard]] std::uint64_t tiles_across() const { return divided_up(columns, tile_columns); }
   [[nodiscard]] std::uint64_t tiles_down() const { return divided_up(rows, tile_rows); }
-  [[nodiscard]] std::uint64_t tile_count() const { return matrices * tiles_down() * tiles_across(); }
+  [[nodiscard]] std::uint64_t tile_count() const {
+    return matrices * tiles_down() * tiles_across();
+  }
   [[nodiscard]] std::uint64_t tile_at(std::uint64_t position) const;
 
   /// A tile's place among the stored scales.

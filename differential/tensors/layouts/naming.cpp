@@ -25,9 +25,7 @@ constexpr auto scale_patterns = std::to_array<std::string_view>({
     "{}_scale_inv",  // DeepSeek
     "{}_scale",      // compressed-tensors, ModelOpt, Quark
     "{}_scales",     // gpt-oss
-    "{}.scales",
-    "{}.scale",
-    "{}.scale_inv",
+    "{}.scales", "{}.scale", "{}.scale_inv",
     "{module}._weight_scale",  // torchao
     "{}:scale",
     "{module}.scale_weight",  // ComfyUI

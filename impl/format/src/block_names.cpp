@@ -87,7 +87,8 @@ Packing actual_packing(const Format& element, Packing packing) {
 Quantization BlockKeys::resolve() const {
   if (!format) throw std::invalid_argument("'format' is missing: name one, such as mxfp4");
   for (const std::string_view key : Keys::names) {
-    const bool applies = key == "from" || key == "round" || key == "seed" || contains(key, "random");
+    const bool applies =
+        key == "from" || key == "round" || key == "seed" || contains(key, "random");
     if (elements.has(key) && !applies) {
       throw std::invalid_argument(quote(key) + " does not apply to a block format, which fixes it");
     }

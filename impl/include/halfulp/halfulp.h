@@ -41,7 +41,8 @@ void halfulp_close(halfulp_converter* converter);
 
 typedef struct halfulp_quantizer halfulp_quantizer; /* NOLINT(modernize-use-using) */
 
-/* Opens a quantisation such as "from=bf16 format=mxfp4 scale=even". It fails as halfulp_open does. */
+/* Opens a quantisation such as "from=bf16 format=mxfp4 scale=even". It fails as halfulp_open does.
+ */
 halfulp_quantizer* halfulp_quantizer_open(const char* quantization, char* error, size_t error_size);
 
 /* The sizes of the two buffers that hold `n` values. */

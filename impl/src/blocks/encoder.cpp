@@ -191,7 +191,8 @@ void Encoder::run_nvfp4(const Job& job, const std::uint32_t* values, std::size_t
       for (std::size_t i = 0; i < size; ++i) {
         std::uint32_t code = (values[i] >> 31) * 8 + 7;
 #pragma GCC unroll 7
-        for (const std::int32_t threshold : row) code -= magnitude_of(values[i]) < threshold ? 1 : 0;
+        for (const std::int32_t threshold : row)
+          code -= magnitude_of(values[i]) < threshold ? 1 : 0;
         counted[i] = static_cast<std::uint8_t>(code);
       }
       std::copy(counted.begin(), counted.end(), codes);

@@ -42,8 +42,8 @@ HWY_INLINE V most(V a, V b) {
 
 /// Each lane's high byte looks up entry 0, which must be 0.
 HWY_INLINE V look_up(const std::uint8_t* table, V index) {
-  return hn::BitCast(Halves(), hn::TableLookupBytes(hn::LoadDup128(Bytes(), table),
-                                                    hn::BitCast(Bytes(), index)));
+  return hn::BitCast(
+      Halves(), hn::TableLookupBytes(hn::LoadDup128(Bytes(), table), hn::BitCast(Bytes(), index)));
 }
 
 /// An f32 is cut to bf16 with a sticky last bit, which no rounding to 4 bits or fewer can tell.
@@ -160,7 +160,8 @@ HWY_INLINE void store_values(V bits, std::uint8_t* values, std::size_t index) {
       return hn::BitCast(Bytes(), hn::ShiftLeft<16>(hn::PromoteTo(Pairs(), part)));
     };
     hn::StoreU(widened(hn::LowerHalf(half, bits)), Bytes(), values + 4 * index);
-    hn::StoreU(widened(hn::UpperHalf(half, bits)), Bytes(), values + 4 * index + hn::Lanes(Bytes()));
+    hn::StoreU(widened(hn::UpperHalf(half, bits)), Bytes(),
+               values + 4 * index + hn::Lanes(Bytes()));
   } else {
     hn::StoreU(hn::BitCast(Bytes(), bits), Bytes(), values + 2 * index);
   }
@@ -199,7 +200,8 @@ std::size_t dequantize(const MxPlan& shared_plan, const std::uint8_t* scales,
 
 void stream(const std::uint8_t* from, std::size_t bytes, std::uint8_t* to) {
   const hn::CappedTag<std::uint8_t, cache_line> d;
-  for (std::size_t i = 0; i < bytes; i += hn::Lanes(d)) hn::Stream(hn::Load(d, from + i), d, to + i);
+  for (std::size_t i = 0; i < bytes; i += hn::Lanes(d))
+    hn::Stream(hn::Load(d, from + i), d, to + i);
 }
 
 template <bool is_f32>

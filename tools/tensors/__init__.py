@@ -1,0 +1,1 @@
+"""Checks verify against tensor files that numpy, PyTorch and safetensors write."""
