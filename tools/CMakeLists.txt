@@ -42,6 +42,7 @@ if(HALFULP_BUILD_TESTS)
       verify/tests/command_line_test.cpp
       verify/tests/diagnose_test.cpp
       verify/tests/explain_test.cpp
+      verify/tests/quantize_test.cpp
       verify/tests/routes_test.cpp
       verify/tests/sweep_test.cpp
     LIBRARIES nlohmann_json::nlohmann_json)

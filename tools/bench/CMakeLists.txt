@@ -13,7 +13,7 @@ if(TARGET Eigen3::Eigen)
   target_link_libraries(bench_baselines PRIVATE Eigen3::Eigen)
 endif()
 
-add_executable(bench_kernels elements.cpp scalars.cpp workload.cpp)
+add_executable(bench_kernels blocks.cpp elements.cpp scalars.cpp workload.cpp)
 target_link_libraries(bench_kernels PRIVATE bench_baselines halfulp_impl benchmark::benchmark_main hwy::hwy)
 if(HALFULP_CUDA_INCLUDE)
   target_include_directories(bench_kernels SYSTEM PRIVATE "${HALFULP_CUDA_INCLUDE}")

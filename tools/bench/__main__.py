@@ -3,11 +3,12 @@
 import sys
 from pathlib import Path
 
-from . import kernels, peers, replay, sweeps
+from . import blocks, kernels, peers, replay, sweeps
 
 PARTS = {
     "kernels": kernels.measure,
     "peers": peers.measure,
+    "blocks": blocks.measure,
     "sweeps": sweeps.measure,
     "replay": replay.measure,
 }

@@ -1,0 +1,77 @@
+#include "running.hpp"
+
+using namespace halfulp::testing;
+
+namespace {
+
+std::string zero_bytes(std::size_t count) {
+  std::string text;
+  for (std::size_t i = 0; i < count; ++i) text += " 0x00";
+  return text + '\n';
+}
+
+std::string tensor_sample(const std::string& name) {
+  return "'" + (corpus() / "../differential/tensors/tests/data" / name).string() + ".safetensors'";
+}
+
+}  // namespace
+
+TEST_CASE("quantize prints one block a line") {
+  Scratch folder;
+  for (const std::string engine : {"oracle", "scalar", "bulk"}) {
+    CHECK(run_verify(folder, "quantize --format mxfp8e4m3 --bits 0x3fffffff -1 --engine " + engine)
+              .out == "0x77 0x7e 0xf8" + zero_bytes(30));
+  }
+  CHECK(run_verify(folder, "quantize --format mxfp4 --bits --packed 1 6").out ==
+        "0x7f 0x72" + zero_bytes(15));
+  CHECK(run_verify(folder, "quantize --format mxfp4 --bits --packing high-first 1 6").out ==
+        "0x7f 0x27" + zero_bytes(15));
+  std::string lines = "\xef\xbb\xbf";
+  for (int i = 0; i < 32; ++i) lines += "nan\r\n";
+  CHECK(run_verify(folder, "quantize --format mxfp4 --from bf16 --scale ceil --bits",
+                   lines + "\n0x40c0")
+            .out == "0xff" + zero_bytes(32) + "0x80 0x05" + zero_bytes(31));
+}
+
+TEST_CASE("quantize gives NVFP4's tensor scale and the values that come back") {
+  Scratch folder;
+  const Run bits = run_verify(folder, "quantize --format nvfp4 --bits 5376 -896");
+  CHECK(bits.out == "0x7e 0x07 0x0a" + zero_bytes(14));
+  CHECK_CONTAINS(bits.err, "0x40000000");
+  const auto report =
+      run_verify(folder, "quantize --format nvfp4 --tensor-scale 1 --json 6 2.6").json();
+  CHECK(report["blocks"][0]["scale"] == "0x38");
+  CHECK(report["blocks"][0]["dequantized_values"][1] == "3");
+}
+
+TEST_CASE("quantize refuses bad usage and prints no block after a bad value") {
+  Scratch folder;
+  for (const char* arguments :
+       {"1", "--format mxfp4", "--format mxfp4 --scale up 1", "--format mxfp4 --tensor-scale 2 1",
+        "--format nvfp4 --tensor-scale 0 1", "--format mxfp4 --engine fast 1",
+        "--format mxfp4 --from f16 1e9"}) {
+    CAPTURE(arguments);
+    CHECK(run_verify(folder, std::string("quantize ") + arguments).status == 2);
+  }
+  const Run run = run_verify(folder, "quantize --format mxfp4 --bits", "1\nsix\n");
+  CHECK((run.status == 2 && run.out.empty()));
+  CHECK_CONTAINS(run.err, "<stdin>:2: error");
+}
+
+TEST_CASE("replay and diagnose take tensor files") {
+  Scratch folder;
+  const std::string inputs = " --inputs " + tensor_sample("faults.inputs");
+  const Run replayed = run_verify(
+      folder, "replay --json --html r.html --junit r.xml - <" + tensor_sample("faults") + inputs);
+  CHECK(replayed.status == 1);
+  CHECK(replayed.json()["failures"][0]["location"] == "<stdin> float-log2_scale[1,1]");
+  CHECK(replayed.json()["tensors"][0]["verdict"] == "mismatch");
+  const Run diagnosed = run_verify(folder, "diagnose --json " + tensor_sample("faults") + inputs);
+  CHECK(diagnosed.status == 0);
+  CHECK(diagnosed.json()["diagnosis"]["models"][0]["faults"][0] == "float-log2");
+  CHECK(run_verify(folder, "diagnose --scale ceil " + tensor_sample("faults")).status == 1);
+  CHECK(run_verify(folder, "--strict " + tensor_sample("conventions")).status == 0);
+  const Run alone = run_verify(folder, "- <" + tensor_sample("faults") + " --inputs missing.npy");
+  CHECK(alone.status == 2);
+  CHECK_CONTAINS(alone.err, "missing.npy: error: cannot open it");
+}
