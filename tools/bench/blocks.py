@@ -35,6 +35,10 @@ def measure(build: Path) -> list[Figure]:
         figures.append(Figure(f"{name} to f32 / copy", copy(f"dequantize/{name}/f32"), 1.5))
     figures.append(Figure("bf16 to those two / copy", copy("quantize/bf16/*")))
     for title, names in OTHERS.items():
-        figures.append(Figure(f"f32 to {title} / copy", copy(*(f"quantize/f32/{n}" for n in names))))
-        figures.append(Figure(f"{title} to f32 / copy", copy(*(f"dequantize/{n}/f32" for n in names))))
+        figures.append(
+            Figure(f"f32 to {title} / copy", copy(*(f"quantize/f32/{n}" for n in names)))
+        )
+        figures.append(
+            Figure(f"{title} to f32 / copy", copy(*(f"dequantize/{n}/f32" for n in names)))
+        )
     return figures + against_pytorch(build)

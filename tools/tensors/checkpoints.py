@@ -96,12 +96,23 @@ def add_nvfp4(pair: Pair, rows: int) -> None:
     names = {
         "modelopt": ("{}", "{}_scale", "{}_scale_2"),
         "compressed-tensors": ("{}_packed", "{}_scale", "{}_global_scale"),
-        "torchao": ("@._weight_qdata", "@._weight_scale", "@._weight_per_tensor_scale"),
     }
     for recipe, patterns in names.items():
-        pair.add(f"nv.{recipe}.weight", x, dict(zip(patterns, recipes.nvfp4(x, recipe), strict=True)))
+        pair.add(
+            f"nv.{recipe}.weight", x, dict(zip(patterns, recipes.nvfp4(x, recipe), strict=True))
+        )
     shared = recipes.nvfp4(x, "modelopt", x.abs().max() * 1.7)
     pair.add("nv.fused.weight", x, dict(zip(names["modelopt"], shared, strict=True)))
+
+    # Only values next to a tie tell this recipe from the exact one.
+    x = x.float()
+    _, scales, whole = recipes.nvfp4(x, "torchao")
+    for column, tie in enumerate((0.75, 1.25, 1.75, 2.5, 3.5), start=6):
+        blocks = x.unflatten(-1, (-1, 16))
+        is_small = blocks[..., column].abs() < blocks.abs().amax(-1)
+        blocks[..., column] = torch.where(is_small, tie * scales.float() * whole, blocks[..., column])
+    patterns = ("@._weight_qdata", "@._weight_scale", "@._weight_per_tensor_scale")
+    pair.add("nv.torchao.weight", x, dict(zip(patterns, recipes.nvfp4(x, "torchao"), strict=True)))
 
 
 def conventions(rows: int) -> Pair:

@@ -3,7 +3,6 @@
 import ctypes
 import json
 import sys
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -20,7 +19,7 @@ def same_bits(a: Tensor, b: Tensor) -> bool:
     return bool(torch.equal(a.view(torch.uint8), b.view(torch.uint8)))
 
 
-def ratios(library: Any, name: str, x: Tensor) -> dict[str, float]:
+def ratios(library: ctypes.CDLL, name: str, x: Tensor) -> dict[str, float]:
     """Both sides allocate their results, since PyTorch cannot be kept from it."""
     quantizer = ctypes.c_void_p(library.halfulp_quantizer_open(f"format={name}".encode(), None, 0))
     count, one = ctypes.c_size_t(COUNT), ctypes.c_float(1)

@@ -76,9 +76,14 @@ class CastCheck {
     if (layout_.element_bits() == 4 && layout_.pitch % 2 == 0)
       models_.push_back({.keys = judge.keys, .swaps_nibbles = true});
     add_models("rne rtz rna rnz raz rup rdn rto", "nosat satfinite", false);
-    for (const Fault& fault : all_faults()) {
-      if (!fault.depends_on_order && explains_witnesses(judge, fault))
-        models_.push_back({.keys = judge.keys, .fault = &fault});
+    // Rounding twice is the commonest fault, so it comes before any that looks the same.
+    for (const bool is_twice : {true, false}) {
+      for (const Fault& fault : all_faults()) {
+        if (fault.name.starts_with("via-") == is_twice && !fault.depends_on_order &&
+            explains_witnesses(judge, fault)) {
+          models_.push_back({.keys = judge.keys, .fault = &fault});
+        }
+      }
     }
     return run_race();
   }

@@ -9,7 +9,6 @@
 #include "format/strings.hpp"
 #include "impl/elements.hpp"
 #include "observations/values.hpp"
-#include "tensors/checking/race.hpp"
 
 namespace halfulp::tensors {
 namespace {
@@ -35,10 +34,11 @@ ScaleCheck::ScaleCheck(const Bench& bench)
     is_tensor_scale_derived_ = !is_stated;
     add_entries({is_stated ? bench.options.tensor_scale_value.value_or(1) : 1}, false);
   }
-  Race race(entries_.size(), bench.pieces.count_with_tiles(),
-            [this](std::size_t entry, std::size_t piece) { return trial(entries_[entry], piece); });
+  Race& race = race_.emplace(
+      entries_.size(), bench.pieces.count_with_tiles(),
+      [this](std::size_t entry, std::size_t piece) { return trial(entries_[entry], piece); });
   for (std::size_t i = 0; i < entries_.size(); ++i) race.handicap(i, entries_[i].misses);
-  judge_ = race.winner([](std::size_t /*entry*/) { return true; });
+  best_ = judge_ = race.winner([](std::size_t /*entry*/) { return true; });
   nearest_ = {judge_};
   if (model().fault.empty()) return;
 
@@ -129,6 +129,19 @@ std::uint64_t ScaleCheck::trial(Entry& entry, std::size_t index) {
   kept.resize(std::min(kept.size(), most_failures));
   entry.misses += misses;
   return misses;
+}
+
+bool ScaleCheck::try_rival() {
+  while (race_ && next_rival_ < entries_.size()) {
+    const std::size_t rival = next_rival_++;
+    if (rival == best_ || !entries_[rival].model.fault.empty()) continue;
+    if (!race_->stays_within(rival, entries_[best_].misses + 1) || race_->misses(rival) == 0)
+      continue;
+    judge_ = rival;
+    nearest_ = {rival};
+    return true;
+  }
+  return false;
 }
 
 bool ScaleCheck::may_be_given() const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tensors/checking/race.hpp"
 #include "tensors/checking/recipes.hpp"
 
 namespace halfulp::tensors {
@@ -29,6 +30,10 @@ class ScaleCheck {
   /// The models that leave least unexplained, faulty ones included.
   [[nodiscard]] std::vector<const ScaleModel*> explanations() const;
   [[nodiscard]] std::uint64_t unexplained() const { return entries_[nearest_[0]].misses; }
+
+  /// Goes on to the next sound model that misses something, but at most one scale more than the
+  /// best does. In a small tensor, one changed scale can make the wrong rule look as good as that.
+  bool try_rival();
 
   void report(const std::string& conversion, Finding& finding) const;
 
@@ -59,6 +64,9 @@ class ScaleCheck {
   const Layout& layout_;
   Numbers& scales_;
   std::vector<Entry> entries_;
+  std::optional<Race> race_;
+  std::size_t best_ = 0;
+  std::size_t next_rival_ = 0;
   std::size_t judge_ = 0;
   std::vector<std::size_t> nearest_;
   TensorScale stored_tensor_scale_;

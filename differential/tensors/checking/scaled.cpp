@@ -51,13 +51,13 @@ Keys element_keys(const Bench& bench) {
 
 class ScaledCheck {
  public:
-  explicit ScaledCheck(const Bench& bench)
+  ScaledCheck(const Bench& bench, const ScaleCheck& check)
       : bench_(bench),
         layout_(bench.layout),
         keys_(element_keys(bench)),
         scales_(bench.answers.numbers(layout_.scale)),
         source_(bench.answers.numbers(layout_.from)),
-        check_(bench),
+        check_(check),
         recipes_(element_recipes(bench, check_.tensor_scale())) {}
 
   Finding run() {
@@ -300,7 +300,7 @@ class ScaledCheck {
   Keys keys_;
   Numbers& scales_;
   Numbers& source_;
-  ScaleCheck check_;
+  const ScaleCheck& check_;
   std::vector<ElementRecipe> recipes_;
   std::vector<ElementModel> models_;
   bool is_inverse_ = false;
@@ -312,6 +312,19 @@ class ScaledCheck {
 
 }  // namespace
 
-Finding check_scaled(const Bench& bench) { return ScaledCheck(bench).run(); }
+Finding check_scaled(const Bench& bench) {
+  // In a larger tensor, rules that fit equally well give the same scales.
+  constexpr std::uint64_t small_tensor = 1 << 20;
+  constexpr int most_rivals = 12;
+  ScaleCheck check(bench);
+  Finding best = ScaledCheck(bench, check).run();
+  if (bench.layout.count() > small_tensor || check.mismatches() > 2) return best;
+  for (int tried = 0; tried < most_rivals && best.report.unexplained > 1 && check.try_rival();
+       ++tried) {
+    Finding rival = ScaledCheck(bench, check).run();
+    if (rival.report.unexplained < best.report.unexplained) best = std::move(rival);
+  }
+  return best;
+}
 
 }  // namespace halfulp::tensors

@@ -57,6 +57,7 @@ TEST_CASE("checkpoints in the published conventions pass and their recipes are n
            {"mx.torchao.weight", "to=mxfp8e4m3 scale=rceil"},
            {"mx.bytes.weight", "to=mxfp8e5m2"},
            {"nv.compressed-tensors.weight", "recipe=compressed-tensors"},
+           {"nv.torchao.weight", "recipe=torchao"},
            {"nv.fused.weight", "tensor-scale=given recipe=modelopt"}}) {
     CHECK_CONTAINS(model_keys(tensor_named(report, name).judged_by), keys);
   }
@@ -120,7 +121,7 @@ TEST_CASE("the oracle's blocks pass in every format and rule and packing") {
       safetensors({{"w", "F32", fmt::format("1,{}", columns), little_endian(values, 4)}});
   for (const char* keys : {"format=mxfp8e4m3 scale=ceil", "format=mxfp8e5m2 scale=even",
                            "format=mxfp6e2m3 scale=rceil", "format=mxfp6e3m2 packing=stream",
-                           "format=mxfp4 packing=bytes", "format=mxint8 scale=even",
+                           "format=mxfp4 packing=bytes", "format=mxint8 scale=ceil",
                            "format=mxfp4 round=sra random-bits=9 seed=3",
                            "format=nvfp4 recipe=torchao", "format=nvfp4"}) {
     CAPTURE(keys);

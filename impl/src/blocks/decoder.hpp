@@ -21,10 +21,8 @@ class Decoder {
  private:
   class ValueTables;
 
-  void run_piece(const std::uint8_t* scales, const std::uint8_t* elements, std::size_t blocks,
-                 std::uint8_t* values, ValueTables& tables) const;
   std::size_t run_kernel(const std::uint8_t* scales, const std::uint8_t* elements,
-                         std::size_t blocks, std::uint8_t* values) const;
+                         std::size_t blocks, std::uint8_t* values, bool bypass_cache) const;
 
   Quantization quantization_;
   Packer packer_;

@@ -152,24 +152,39 @@ std::size_t quantize(const MxPlan& shared_plan, const std::uint8_t* values, std:
   return blocks;
 }
 
+template <typename D>
+HWY_INLINE void store_bytes(D d, hn::Vec<D> bytes, std::uint8_t* at, bool bypass_cache) {
+  if (!bypass_cache) {
+    hn::StoreU(bytes, d, at);
+  } else if constexpr (HWY_ARCH_X86 && hn::MaxLanes(D()) > stream_alignment) {
+    const hn::Half<D> half;
+    hn::Stream(hn::LowerHalf(half, bytes), half, at);
+    hn::Stream(hn::UpperHalf(half, bytes), half, at + hn::Lanes(half));
+  } else {
+    hn::Stream(bytes, d, at);
+  }
+}
+
 template <bool is_f32>
-HWY_INLINE void store_values(V bits, std::uint8_t* values, std::size_t index) {
+HWY_INLINE void store_values(V bits, std::uint8_t* values, std::size_t index, bool bypass_cache) {
+  const Bytes d;
   if constexpr (is_f32) {
     const hn::Half<Halves> half;
     const auto widened = [](hn::Vec<hn::Half<Halves>> part) HWY_ATTR {
       return hn::BitCast(Bytes(), hn::ShiftLeft<16>(hn::PromoteTo(Pairs(), part)));
     };
-    hn::StoreU(widened(hn::LowerHalf(half, bits)), Bytes(), values + 4 * index);
-    hn::StoreU(widened(hn::UpperHalf(half, bits)), Bytes(),
-               values + 4 * index + hn::Lanes(Bytes()));
+    std::uint8_t* const at = values + 4 * index;
+    store_bytes(d, widened(hn::LowerHalf(half, bits)), at, bypass_cache);
+    store_bytes(d, widened(hn::UpperHalf(half, bits)), at + hn::Lanes(d), bypass_cache);
   } else {
-    hn::StoreU(hn::BitCast(Bytes(), bits), Bytes(), values + 2 * index);
+    store_bytes(d, hn::BitCast(d, bits), values + 2 * index, bypass_cache);
   }
 }
 
 template <bool is_f32, bool nibbles>
 std::size_t dequantize(const MxPlan& shared_plan, const std::uint8_t* scales,
-                       const std::uint8_t* elements, std::size_t blocks, std::uint8_t* values) {
+                       const std::uint8_t* elements, std::size_t blocks, std::uint8_t* values,
+                       bool bypass_cache) {
   const MxPlan plan = shared_plan;
   const Halves d;
   const V code_mask = all(0x7fff >> plan.sign_shift);
@@ -190,7 +205,7 @@ std::size_t dequantize(const MxPlan& shared_plan, const std::uint8_t* scales,
       const V magnitude = hn::Add(hn::Mul(hn::Sub(code, offset), to_mantissa), origin);
       const V bits = hn::OrAnd(hn::IfThenZeroElse(hn::Eq(code, hn::Zero(d)), magnitude),
                                hn::Mul(element, to_sign), all(0x8000));
-      store_values<is_f32>(bits, values, index);
+      store_values<is_f32>(bits, values, index, bypass_cache);
     }
     const V beyond = hn::SaturatedSub(largest, all(plan.max_code));
     if (!nibbles && HWY_UNLIKELY(!hn::AllTrue(d, hn::Eq(beyond, hn::Zero(d))))) return block;
@@ -198,18 +213,12 @@ std::size_t dequantize(const MxPlan& shared_plan, const std::uint8_t* scales,
   return blocks;
 }
 
-void stream(const std::uint8_t* from, std::size_t bytes, std::uint8_t* to) {
-  const hn::CappedTag<std::uint8_t, cache_line> d;
-  for (std::size_t i = 0; i < bytes; i += hn::Lanes(d))
-    hn::Stream(hn::Load(d, from + i), d, to + i);
-}
-
 template <bool is_f32>
 MxKernels select_packing(const MxPlan& plan) {
   if (plan.packing == Packing::bytes) {
-    return {quantize<is_f32, false>, dequantize<is_f32, false>, stream};
+    return {quantize<is_f32, false>, dequantize<is_f32, false>};
   }
-  return {quantize<is_f32, true>, dequantize<is_f32, true>, stream};
+  return {quantize<is_f32, true>, dequantize<is_f32, true>};
 }
 
 MxKernels select_mx(const MxPlan& plan) {

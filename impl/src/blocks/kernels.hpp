@@ -13,6 +13,7 @@ namespace halfulp::blocks {
 
 inline constexpr std::size_t mx_block_size = 32;
 inline constexpr std::size_t cache_line = 64;
+inline constexpr std::size_t stream_alignment = 16;  // What malloc gives.
 
 struct MxPlan {
   bool is_f32 = true;                ///< Otherwise values are bf16.
@@ -46,13 +47,10 @@ struct MxKernels {
                           std::uint8_t* scales, std::uint8_t* elements) = nullptr;
 
   /// Returns how many blocks it did: it stops at one whose scale the plan does not dequantise, or
-  /// that holds a NaN or an infinity.
+  /// that holds a NaN or an infinity. To bypass the cache, `values` must have stream_alignment.
   std::size_t (*dequantize)(const MxPlan& plan, const std::uint8_t* scales,
-                            const std::uint8_t* elements, std::size_t blocks,
-                            std::uint8_t* values) = nullptr;
-
-  /// Copies whole, aligned cache lines without bringing their destination into the cache.
-  void (*stream)(const std::uint8_t* from, std::size_t bytes, std::uint8_t* to) = nullptr;
+                            const std::uint8_t* elements, std::size_t blocks, std::uint8_t* values,
+                            bool bypass_cache) = nullptr;
 };
 
 MxKernels select_kernels(const MxPlan& plan);
