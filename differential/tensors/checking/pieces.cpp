@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -24,7 +25,13 @@ std::uint64_t columns_of_a_piece(const Layout& layout) {
 }
 
 Tile tile_of(const double* first, const double* end) {
-  Tile tile;
+  // Magnitudes are in the order of their bits, with NaN on top, and integers need no branch.
+  std::uint64_t top = 0;
+  for (const double* value = first; value != end; ++value)
+    top = std::max(top, std::bit_cast<std::uint64_t>(*value) << 1);
+  Tile tile{.largest = std::bit_cast<double>(top >> 1)};
+  if (std::isfinite(tile.largest)) return tile;
+  tile.largest = 0;
   for (const double* value = first; value != end; ++value) {
     const double magnitude = std::abs(*value);
     if (magnitude <= tile.largest) continue;

@@ -253,6 +253,7 @@ class LayoutFinder {
     } else if (grid.size() == shape_.size() && !scales.type.empty()) {
       add(rows, tile_side(rows, grid.size() < 2 ? 1 : grid[grid.size() - 2]),
           tile_side(columns, grid.back()));
+      add(rows, 1, columns);
       if (found_.empty() && grid[0] == count) add(all_rows / shape_[0], all_rows, columns);
     } else {
       add(rows, 1, columns);

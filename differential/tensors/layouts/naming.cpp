@@ -11,7 +11,8 @@ namespace {
 
 using Patterns = std::span<const std::string_view>;
 
-// {} is the original's name. In a pattern with {module}, that name is {module}.weight.
+// {} is the original's name. In a pattern with {module}, that name is {module}.weight,
+// or just weight.
 constexpr auto element_patterns = std::to_array<std::string_view>({
     "{}_blocks",  // gpt-oss
     "{}.blocks",
@@ -48,6 +49,7 @@ constexpr std::string_view weight_suffix = ".weight";
 /// "" if the pattern does not apply to such a name.
 std::string name_by(std::string_view pattern, std::string_view original) {
   if (consume(pattern, module_mark)) {
+    if (original == weight_suffix.substr(1) && consume(pattern, ".")) return std::string(pattern);
     if (!original.ends_with(weight_suffix)) return "";
     original.remove_suffix(weight_suffix.size());
     return std::string(original).append(pattern);
@@ -58,6 +60,7 @@ std::string name_by(std::string_view pattern, std::string_view original) {
 /// The inverse of name_by.
 std::string original_by(std::string_view pattern, std::string_view name) {
   const bool is_module = consume(pattern, module_mark);
+  if (is_module && name == pattern.substr(1)) return std::string(weight_suffix.substr(1));
   const std::size_t mark = is_module ? 0 : pattern.find("{}");
   const std::string_view suffix = pattern.substr(is_module ? 0 : mark + 2);
   if (!consume(name, pattern.substr(0, mark)) || !name.ends_with(suffix)) return "";
