@@ -12,10 +12,12 @@ add_executable(verify
   verify/gen.cpp
   verify/main.cpp
   verify/merge.cpp
+  verify/quantize.cpp
   verify/replay.cpp
   verify/report_options.cpp
-  verify/sweep.cpp)
-target_link_libraries(verify PRIVATE halfulp_diagnosis CLI11::CLI11 nlohmann_json::nlohmann_json)
+  verify/sweep.cpp
+  verify/tensor_flags.cpp)
+target_link_libraries(verify PRIVATE halfulp_diagnosis halfulp_tensors CLI11::CLI11 nlohmann_json::nlohmann_json)
 file(RELATIVE_PATH data_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}")
 target_compile_definitions(verify PRIVATE
   HALFULP_INSTALLED_CORPUS="${data_from_bin}/halfulp/corpus"
@@ -42,6 +44,7 @@ if(HALFULP_BUILD_TESTS)
       verify/tests/command_line_test.cpp
       verify/tests/diagnose_test.cpp
       verify/tests/explain_test.cpp
+      verify/tests/quantize_test.cpp
       verify/tests/routes_test.cpp
       verify/tests/sweep_test.cpp
     LIBRARIES nlohmann_json::nlohmann_json)
@@ -50,7 +53,6 @@ if(HALFULP_BUILD_TESTS)
     HALFULP_VERIFY="$<TARGET_FILE:verify>"
     HALFULP_SAMPLE_LIBRARY="$<TARGET_FILE:sample_converters>")
   add_dependencies(verify_tests verify sample_converters)
-  add_subdirectory(peers)
   add_test(NAME "verify: the HTML report works in a browser"
     COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/verify/tests/browser_test.py" $<TARGET_FILE:verify>)
   set_tests_properties("verify: the HTML report works in a browser" PROPERTIES
