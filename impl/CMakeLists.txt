@@ -2,12 +2,19 @@ add_subdirectory(format)
 find_package(hwy REQUIRED)
 
 add_library(halfulp_impl STATIC
+  src/blocks/decoder.cpp
+  src/blocks/encoder.cpp
+  src/blocks/mx_plan.cpp
+  src/blocks/packing.cpp
+  src/blocks/quantizer.cpp
+  src/blocks/scalar.cpp
   src/bulk/converter.cpp
   src/bulk/plan.cpp
   src/bulk/tables.cpp
   src/text/parse.cpp
   src/text/print.cpp)
 halfulp_add_highway_sources(halfulp_impl
+  src/blocks/kernels.cpp
   src/bulk/draws.cpp
   src/bulk/f16c.cpp
   src/bulk/narrow.cpp
@@ -20,10 +27,13 @@ target_link_libraries(halfulp_impl PUBLIC halfulp_format PRIVATE hwy::hwy)
 target_compile_options(halfulp_impl PRIVATE -fno-fast-math)
 
 # libhalfulp: the converters alone, for C and C++. It exports only the public headers' functions.
-add_library(halfulp SHARED src/c_interface.cpp
+add_library(halfulp SHARED src/c_interface.cpp src/blocks/c_interface.cpp
   $<TARGET_OBJECTS:halfulp_impl> $<TARGET_OBJECTS:halfulp_format>)
 add_library(halfulp::halfulp ALIAS halfulp)
-target_include_directories(halfulp PUBLIC include format/include)
+target_include_directories(halfulp PUBLIC
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/format/include>"
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(halfulp PRIVATE hwy::hwy)
 target_compile_features(halfulp INTERFACE cxx_std_20)
 set_target_properties(halfulp PROPERTIES

@@ -12,11 +12,15 @@ add_executable(verify
   verify/gen.cpp
   verify/main.cpp
   verify/merge.cpp
+  verify/quantize.cpp
   verify/replay.cpp
   verify/report_options.cpp
-  verify/sweep.cpp)
-target_link_libraries(verify PRIVATE halfulp_diagnosis CLI11::CLI11 nlohmann_json::nlohmann_json)
+  verify/sweep.cpp
+  verify/tensor_flags.cpp)
+target_link_libraries(verify PRIVATE halfulp_diagnosis halfulp_tensors CLI11::CLI11 nlohmann_json::nlohmann_json)
+file(RELATIVE_PATH data_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}")
 target_compile_definitions(verify PRIVATE
+  HALFULP_INSTALLED_CORPUS="${data_from_bin}/halfulp/corpus"
   HALFULP_VERSION="${PROJECT_VERSION}"
   HALFULP_SOURCE_CORPUS="${PROJECT_SOURCE_DIR}/corpus")
 set_target_properties(verify PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
@@ -40,6 +44,7 @@ if(HALFULP_BUILD_TESTS)
       verify/tests/command_line_test.cpp
       verify/tests/diagnose_test.cpp
       verify/tests/explain_test.cpp
+      verify/tests/quantize_test.cpp
       verify/tests/routes_test.cpp
       verify/tests/sweep_test.cpp
     LIBRARIES nlohmann_json::nlohmann_json)
