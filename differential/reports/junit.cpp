@@ -4,6 +4,7 @@
 
 #include "format/strings.hpp"
 #include "reports/phrases.hpp"
+#include "reports/tensor_writers.hpp"
 #include "reports/writers.hpp"
 
 namespace halfulp {
@@ -50,6 +51,7 @@ void add_file_case(Suite& suite, const Report& report, const FileReport& file) {
   for (const Remark& remark : file.unchecked)
     lines.push_back(fmt::format("{}: {} unchecked: {}", remark.location,
                                 counted(remark.count, "value"), remark.text));
+  for (std::string& line : tensor_lines(file)) lines.push_back(std::move(line));
   for (const std::string& id : file.stale) lines.push_back("stale profile entry " + id);
   lines.insert(lines.end(), file.notes.begin(), file.notes.end());
   if (!file.diagnose_command.empty())

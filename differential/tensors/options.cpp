@@ -49,7 +49,7 @@ std::string parse_tensor_scale_rule(std::string_view text) {
 std::string parse_tensor_recipe(std::string_view text) {
   return one_of("--recipe", text,
                 "exact torchao modelopt compressed-tensors exact-division exact-multiplier "
-                "f32-division f32-reciprocal "
+                "f64-division f32-division f32-reciprocal "
                 "f32-multiplier bf16-division bf16-reciprocal bf16-multiplier f16-division "
                 "f16-reciprocal f16-multiplier");
 }

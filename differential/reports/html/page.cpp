@@ -7,6 +7,7 @@
 #include "reports/html/charts.hpp"
 #include "reports/phrases.hpp"
 #include "reports/plot_window.hpp"
+#include "reports/tensor_writers.hpp"
 #include "reports/writers.hpp"
 
 namespace halfulp {
@@ -159,6 +160,14 @@ std::string probe_table(const Report& report) {
   return table("", rows);
 }
 
+std::string tensor_tables(const Report& report) {
+  std::string lines;
+  for (const FileReport& file : report.files) {
+    for (const std::string& line : tensor_lines(file)) lines += markup_text(line) + '\n';
+  }
+  return lines.empty() ? "" : R"(<pre class="scroll" style="white-space: pre">)" + lines + "</pre>";
+}
+
 std::string note_lines(const Report& report) {
   std::string lines;
   const auto add = [&](const std::string& place, const std::string& text) {
@@ -199,8 +208,8 @@ std::string html_report(const Report& report) {
          titled("Mismatches", witness_cards(report, false)) +
          titled("Known deviations", witness_cards(report, true)) +
          titled("Where they fall", map_cards(report)) + titled("Probes", probe_table(report)) +
-         titled("Files", counts_table("file", files)) + titled("Notes", note_lines(report)) +
-         "</body>\n</html>\n";
+         titled("Files", counts_table("file", files)) + titled("Tensors", tensor_tables(report)) +
+         titled("Notes", note_lines(report)) + "</body>\n</html>\n";
 }
 
 }  // namespace halfulp

@@ -83,6 +83,14 @@ std::vector<ElementRecipe> scaled_float_recipes(const Bench& bench) {
   };
   add_for(f32, Precision::f32);
   if (from == bf16 || from == f16) add_for(from, Precision::source);
+  // The scale was held in a double, and rounded only to be stored.
+  recipes.push_back({"exact-multiplier",
+                     [max](const Scaling& s) { return Factors{max, s.largest}; },
+                     Precision::exact});
+  recipes.back().ignores_scale = true;
+  recipes.push_back(dividing(
+      "f64-division", [max](const Scaling& s) { return s.largest / max; }, Precision::exact));
+  recipes.back().ignores_scale = true;
   recipes.push_back(multiplying("exact-multiplier", scale_itself, Precision::exact));
   recipes.back().is_inverse = true;
   return recipes;

@@ -237,9 +237,11 @@ class ScaledCheck {
     run_production(model, piece);
 
     prediction_.swaps_pairs = model.swaps_nibbles;
+    // Where a NaN should have made the scale NaN, it is the scale that is wrong.
+    const bool is_nan_open = !detail::has_nan(layout_.element) ||
+                             (layout_.block_format && check_.model().name != "given");
     prediction_.is_open = [&](std::size_t i) {
-      return is_open_[i] || std::isinf(piece.values[i]) ||
-             (std::isnan(scaled_[i]) && !detail::has_nan(layout_.element));
+      return is_open_[i] || std::isinf(piece.values[i]) || (std::isnan(scaled_[i]) && is_nan_open);
     };
     return model.tally.add(bench_, piece, prediction_);
   }
