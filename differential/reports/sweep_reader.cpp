@@ -61,7 +61,7 @@ ConversionReport read_conversion(const Json& entry) {
   return conversion;
 }
 
-SweepReport read_scope(const Json& root) {
+SweepReport read_sweep_keys(const Json& root) {
   const Json& scope = root.at("sweep");
   SweepReport sweep{.converter = scope.at("converter").string(),
                     .cover = scope.at("cover").string(),
@@ -95,7 +95,7 @@ Report read_sweep_report(const std::string& path) {
   if (root.find("sweep") == nullptr)
     throw root.error("this is not a report from 'verify sweep --json'");
   Report report{.strict = root.at("strict").boolean(),
-                .sweep = read_scope(root),
+                .sweep = read_sweep_keys(root),
                 .converter_failure = read_optional_text(root, "converter_failure")};
   if (const Json* tolerance = root.find("tolerance")) {
     report.tolerance = read_count(tolerance->at("allowed"));

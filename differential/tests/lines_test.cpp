@@ -9,7 +9,7 @@ using namespace halfulp::testing;
 
 namespace {
 
-const std::string keys = "# from: f32\n# to: f8e4m3fn\n";
+const std::string key_lines = "# from: f32\n# to: f8e4m3fn\n";
 const std::string rows = "input,output\n3f880001,39\n3f880000,39\n";
 
 std::string every_line(const std::string& text, char from, std::string_view to) {
@@ -27,7 +27,7 @@ std::string as_utf16(const std::string& text) {
 }  // namespace
 
 TEST_CASE("a pairs mismatch shows its place and its bits and values") {
-  CHECK_CONTAINS(printed(replay_text(keys + rows)),
+  CHECK_CONTAINS(printed(replay_text(key_lines + rows)),
                  "/a:5: mismatch (from=f32 to=f8e4m3fn)\n"
                  "    input    0x3f880000  1.0625\n"
                  "    observed 0x39        1.125\n"
@@ -35,7 +35,7 @@ TEST_CASE("a pairs mismatch shows its place and its bits and values") {
 }
 
 TEST_CASE("pairs are read however they were saved") {
-  const std::string clean = keys + rows;
+  const std::string clean = key_lines + rows;
   const std::vector<std::string> forms = {
       every_line(clean, '\n', "\r\n"),
       every_line(clean, '\n', "\r"),
@@ -48,9 +48,9 @@ TEST_CASE("pairs are read however they were saved") {
       "Results of the input and output run\nsep=,\n" + clean,
       "\"# FROM: F32\",\"\"\n#to=float8_e4m3fn\n\"Output\",\"note\",\"Input\"\n\"0X39\",\"a, "
       "\"\"b\"\"\nc\",3F880001\n39,,0x3f880000",
-      keys + "# input,output\n3f880001,39\n3f880000,39\n",
+      key_lines + "# input,output\n3f880001,39\n3f880000,39\n",
       "to,from,input,output\nf8e4m3fn,f32,3f880001,39\n\"custom:e=4,m=3\",f32,3f880000,39\n",
-      keys + "input_value,output_value\n1.0625001,1.125\n1.0625,1.1\n"};
+      key_lines + "input_value,output_value\n1.0625001,1.125\n1.0625,1.1\n"};
   for (const std::string& form : forms) {
     CAPTURE(form);
     CHECK(tally(replay_text(form)) == "1 match, 1 mismatch");
@@ -67,7 +67,7 @@ TEST_CASE("pairs are read however they were saved") {
 
 TEST_CASE("a column beats the header and a flag beats both and says so") {
   const std::string file =
-      keys + "# round: rtz\nround,input,output\n,3f880001,38\nrup,3f800001,39\n";
+      key_lines + "# round: rtz\nround,input,output\n,3f880001,38\nrup,3f800001,39\n";
   CHECK(tally(replay_text(file)) == "2 match");
   const Report overridden = replay_text(file, with_flags("round=rne"));
   CHECK(tally(overridden) == "2 mismatch");
@@ -75,14 +75,14 @@ TEST_CASE("a column beats the header and a flag beats both and says so") {
 }
 
 TEST_CASE("joined pairs files keep their own keys") {
-  const std::string saturating = keys + "# overflow: satfinite\ninput,output\n7f800000,7e\n";
-  CHECK(tally(replay_text(saturating + keys + "output,input\n7f,7f800000\n")) == "2 match");
+  const std::string saturating = key_lines + "# overflow: satfinite\ninput,output\n7f800000,7e\n";
+  CHECK(tally(replay_text(saturating + key_lines + "output,input\n7f,7f800000\n")) == "2 match");
   CHECK(tally(replay_text(saturating + "# overflow: nosat\n7f800000,7f\n")) == "2 match");
 }
 
 TEST_CASE("an output_value must be how its code prints") {
   const auto verdict = [](const std::string& row) {
-    return tally(replay_text(keys + "input_value,output_value\n" + row));
+    return tally(replay_text(key_lines + "input_value,output_value\n" + row));
   };
   CHECK(verdict("448,450") == "1 match");
   CHECK(verdict("1000,nan") == "1 match");
@@ -96,7 +96,7 @@ TEST_CASE("an output_value must be how its code prints") {
 }
 
 TEST_CASE("stochastic rows take R from a column or from a seed") {
-  const std::string stochastic = keys + "# round: sra\n# random-bits: 2\n";
+  const std::string stochastic = key_lines + "# round: sra\n# random-bits: 2\n";
   CHECK(tally(replay_text(stochastic + "input,random,output\n3f840000,2,38\n3f840000,0x3,39\n")) ==
         "2 match");
   CHECK_CONTAINS(printed(replay_text(stochastic + "input,random,output\n3f840000,4,38\n")),
@@ -110,23 +110,23 @@ TEST_CASE("stochastic rows take R from a column or from a seed") {
 
 TEST_CASE("bad pairs get their line and cause") {
   const std::vector<std::pair<std::string, const char*>> cases = {
-      {keys + rows + "3f80000g,38\n", "a:6: error: '3f80000g' is not a hex bit pattern"},
-      {keys + rows + "3.00E+05,38\n", "a spreadsheet may have turned the hex into a number"},
-      {keys + rows + "3f800000,138\n", "a:6: error: '138' does not fit in the 8 bits"},
-      {keys + rows + "3f800000\n", "a:6: error: the row has 1 cell, but the header has 2"},
-      {keys + rows + "3f800000,38,1\n", "a:6: error: the row has 3 cells"},
-      {keys + rows + "#N/A,38\n", "a:6: error: '#N/A' is not a hex bit pattern"},
-      {keys + rows + "3f800000,\n", "a:6: error: the row has no output"},
-      {keys + rows + "\"3f800000,38\n", "a:6: error: a quote opens"},
+      {key_lines + rows + "3f80000g,38\n", "a:6: error: '3f80000g' is not a hex bit pattern"},
+      {key_lines + rows + "3.00E+05,38\n", "a spreadsheet may have turned the hex into a number"},
+      {key_lines + rows + "3f800000,138\n", "a:6: error: '138' does not fit in the 8 bits"},
+      {key_lines + rows + "3f800000\n", "a:6: error: the row has 1 cell, but the header has 2"},
+      {key_lines + rows + "3f800000,38,1\n", "a:6: error: the row has 3 cells"},
+      {key_lines + rows + "#N/A,38\n", "a:6: error: '#N/A' is not a hex bit pattern"},
+      {key_lines + rows + "3f800000,\n", "a:6: error: the row has no output"},
+      {key_lines + rows + "\"3f800000,38\n", "a:6: error: a quote opens"},
       {"# from: f32\n" + rows, "a:3: error: 'to' is missing"},
-      {keys + "# round: nearest\n" + rows, "a:3: error: round cannot be 'nearest'"},
-      {keys + "# to: f16\n" + rows, "a:3: error: to is given twice"},
-      {keys + "# origin: gpu\n" + rows, "a:3: error: origin cannot be 'gpu'"},
-      {"# schema: 2\n" + keys + rows, "a:1: error: schema 2 is from a newer halfulp"},
-      {keys + "3f800000,38\n" + rows, "a:3: error: this row comes before any header row"},
-      {keys + "input,result\n", "a:3: error: no header row"},
-      {keys + "input,output,input\n", "a:3: error: two columns are named 'input'"},
-      {keys + "input,output\n", "nothing was checked"},
+      {key_lines + "# round: nearest\n" + rows, "a:3: error: round cannot be 'nearest'"},
+      {key_lines + "# to: f16\n" + rows, "a:3: error: to is given twice"},
+      {key_lines + "# origin: gpu\n" + rows, "a:3: error: origin cannot be 'gpu'"},
+      {"# schema: 2\n" + key_lines + rows, "a:1: error: schema 2 is from a newer halfulp"},
+      {key_lines + "3f800000,38\n" + rows, "a:3: error: this row comes before any header row"},
+      {key_lines + "input,result\n", "a:3: error: no header row"},
+      {key_lines + "input,output,input\n", "a:3: error: two columns are named 'input'"},
+      {key_lines + "input,output\n", "nothing was checked"},
       {"", "a:1: error: the file is empty"},
       {"hello\n", "a:1: error: this is not a capture"}};
   for (const auto& [file, message] : cases) {
@@ -134,7 +134,8 @@ TEST_CASE("bad pairs get their line and cause") {
     CHECK_CONTAINS(printed(report), message);
     CHECK(report.status() == Status::unusable);
   }
-  CHECK(tally(replay_text(keys + "input,output\nzz,38\n3f800000,38\n")) == "1 match, 1 errors");
+  CHECK(tally(replay_text(key_lines + "input,output\nzz,38\n3f800000,38\n")) ==
+        "1 match, 1 errors");
 }
 
 TEST_CASE("TestFloat lines take their function from the name or a prefix or flags") {

@@ -19,6 +19,8 @@
 namespace halfulp::verify {
 namespace {
 
+using Document = nlohmann::ordered_json;
+
 Engine choose_engine(std::string_view name, const Conversion& conversion) {
   if (name == "oracle") return oracle_engine(conversion);
   if (name != "scalar" && name != "bulk")
@@ -84,8 +86,6 @@ class ValueStream {
   }
 
  private:
-  using Document = nlohmann::ordered_json;
-
   [[nodiscard]] Request read(const std::string& place, std::string_view text) {
     if (conversion_.from == decimal) {
       if (!command_.keys.has("from") && is_bit_pattern(text)) {

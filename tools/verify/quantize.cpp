@@ -19,6 +19,8 @@
 namespace halfulp::verify {
 namespace {
 
+using Document = nlohmann::ordered_json;
+
 struct QuantizeCommand : Command {
   std::vector<std::string> values;
   BlockKeys keys;
@@ -153,7 +155,6 @@ class BlockPrinter {
   }
 
   void print_json() const {
-    using Document = nlohmann::ordered_json;
     const Format& from = quantization_.from;
     Document document = {
         {"schema", 1},

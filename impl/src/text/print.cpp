@@ -80,7 +80,7 @@ std::optional<std::string> special_text(const Unpacked& x) {
 }
 
 Unpacked checked_unpack(const Format& format, std::uint64_t bits) {
-  require_valid({decimal, format});
+  require_valid(Conversion{decimal, format});
   return detail::unpack(format, bits, {});
 }
 
