@@ -53,6 +53,7 @@ if(HALFULP_BUILD_TESTS)
     HALFULP_VERIFY="$<TARGET_FILE:verify>"
     HALFULP_SAMPLE_LIBRARY="$<TARGET_FILE:sample_converters>")
   add_dependencies(verify_tests verify sample_converters)
+  add_subdirectory(peers)
   add_test(NAME "verify: the HTML report works in a browser"
     COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/verify/tests/browser_test.py" $<TARGET_FILE:verify>)
   set_tests_properties("verify: the HTML report works in a browser" PROPERTIES
