@@ -26,7 +26,7 @@ behind any difference. A conversion is `rne` and `nosat` unless its row says oth
 | exact on N sampled | so did the N inputs of `--cover edges`; the others were not tried |
 | † | but it has its own answer to an [unspecified case](semantics.md#zero-sign-and-nan) |
 | **a rule** | it follows this [rule](#rules); an input that shows it follows, as hex bits |
-| **order matters** | one input gave two results in different batches, so no profile can predict it |
+| **order matters** | one input gave two results in different batches; no profile can predict that |
 | **no rule fits** | no model explains all of it; a remark in brackets is not verify's finding |
 | depends on | it gives [other results](#dependences) under other circumstances |
 
