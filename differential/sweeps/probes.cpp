@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <random>
 
@@ -46,9 +47,7 @@ class Prober {
   }
 
   Probe reorder() {
-    std::vector<std::size_t> order(inputs_.size());
-    std::iota(order.rbegin(), order.rend(), 0);
-    for (int round = 0; round < 3; ++round) {
+    for (const std::vector<std::size_t>& order : other_orders()) {
       Bits reordered;
       for (const std::size_t i : order) reordered.push_back(inputs_[i]);
       const Bits varied = converter_.convert(reordered);
@@ -63,12 +62,24 @@ class Prober {
                           input_text(inputs_[i]), output_text(usual_[i]), output_text(varied[at]));
         return {"order", Finding::dependent, witness};
       }
-      std::shuffle(order.begin(), order.end(), std::mt19937_64(round));
     }
     return {"order", Finding::independent};
   }
 
  private:
+  /// Any shuffle soon meets the input that spoils the rest. Of the two sorted orders, one does not.
+  [[nodiscard]] std::array<std::vector<std::size_t>, 3> other_orders() const {
+    std::vector<std::size_t> shuffled(inputs_.size());
+    std::iota(shuffled.begin(), shuffled.end(), 0);
+    std::shuffle(shuffled.begin(), shuffled.end(), std::mt19937_64(shuffled.size()));
+    const std::uint64_t magnitude = detail::ones(8 * static_cast<int>(converter_.sizes().in) - 1);
+    std::vector<std::size_t> rising = shuffled;
+    std::stable_sort(rising.begin(), rising.end(), [&](std::size_t a, std::size_t b) {
+      return (inputs_[a] & magnitude) < (inputs_[b] & magnitude);
+    });
+    return {shuffled, {rising.rbegin(), rising.rend()}, rising};
+  }
+
   [[nodiscard]] bool is_same(std::uint64_t a, std::uint64_t b) const {
     return a == b || (detail::is_nan(to_, a) && detail::is_nan(to_, b));
   }

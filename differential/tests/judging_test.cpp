@@ -52,7 +52,8 @@ TEST_CASE("a deviation is known only when the profile predicts its very bits") {
   options.profile = "none";
   CHECK(verdicts(keys, "33000000,0001\n", options) == "1 mismatch");
   options.profile = "hdf";
-  CHECK_CONTAINS(error_of([&] { verdicts(keys, "", options); }), "one of none, cuda, eigen, hip, libhdf5");
+  CHECK_CONTAINS(error_of([&] { verdicts(keys, "", options); }),
+                 "one of none, cuda, eigen, hip, libhdf5");
 }
 
 TEST_CASE("a strict run fails on known deviations and shows a witness") {

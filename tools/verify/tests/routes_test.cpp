@@ -81,6 +81,7 @@ TEST_CASE("each dependence is found, apart from the summary") {
   const auto [symbol, probe, witness, status] =
       GENERATE(table<std::string, std::string, std::string, int>(
           {{"truncate_with_memory", "order", "in the same batch", 1},
+           {"truncate_until_subnormal", "order", "0x7f7fffff gives 0x7f7f alone", 1},
            {"truncate_without_tail", "batch-length", "in batches of", 1},
            {"truncate_if_aligned", "alignment", "past a cache line", 1},
            {"truncate_and_overrun", "output-guard", "outside its output buffer", 1},

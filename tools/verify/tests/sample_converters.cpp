@@ -44,6 +44,14 @@ void truncate_with_memory(In in, Out out, std::size_t n) {
   for (std::size_t i = 0; i < n; ++i) out[i] = i > 0 && is_nan(in[i - 1]) ? 0 : high_half(in[i]);
 }
 
+void truncate_until_subnormal(In in, Out out, std::size_t n) {
+  bool is_spoilt = false;
+  for (std::size_t i = 0; i < n; ++i) {
+    out[i] = is_spoilt && in[i] == 0x7f7fffff ? 0 : high_half(in[i]);
+    is_spoilt = is_spoilt || (in[i] & 0x7f800000) == 0;
+  }
+}
+
 void truncate_without_tail(In in, Out out, std::size_t n) {
   truncate_right(in, out, n < 8 ? 0 : n);
 }
