@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "diagnosis/ordering.hpp"
 #include "halfulp/catalogue.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "halfulp/text.hpp"
@@ -58,7 +59,7 @@ const Contrast::Pool& Contrast::pool_for(const Conversion& conversion) {
                       std::popcount(code & detail::ones(from.mantissa_bits)),
                       std::abs(field - from.bias), bits);
   };
-  std::ranges::sort(inputs, {}, plainness);
+  sort_by(inputs, plainness);
   std::vector<std::string> texts;
   for (std::size_t i = 0; is_text && i < inputs.size(); ++i)
     texts.push_back(exact_text(spelled, inputs[i]));

@@ -8,6 +8,7 @@
 
 #include "diagnosis/key_values.hpp"
 #include "diagnosis/kinds.hpp"
+#include "diagnosis/ordering.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "judging/comparison.hpp"
 #include "judging/failure.hpp"
@@ -187,7 +188,8 @@ class Gatherer {
       diagnosis_.remainder.push_back({describe_kind(kind.first, kind.second), group.first,
                                       witness(*group.second, best_.model())});
     }
-    std::ranges::stable_sort(diagnosis_.remainder, std::greater{}, &RemainderGroup::count);
+    sort_by(diagnosis_.remainder,
+            [&](const RemainderGroup& group) { return missed_.size() - group.count; });
   }
 
   [[nodiscard]] bool is_a_neighbour(const Row& row) const {

@@ -90,7 +90,7 @@ class Explainer {
   [[nodiscard]] bool is_unspecified() const {
     const Keys& stated = explanation_.keys;
     return answer_.open_case != oracle::OpenCase::none && !stated.has("preset") &&
-           !(answer_.open_case == oracle::OpenCase::negative && stated.has("negative"));
+           (answer_.open_case != oracle::OpenCase::negative || !stated.has("negative"));
   }
 
   [[nodiscard]] std::string policy() const {

@@ -4,6 +4,7 @@
 
 #include "diagnosis/formats.hpp"
 #include "diagnosis/kinds.hpp"
+#include "diagnosis/ordering.hpp"
 
 namespace halfulp::diagnosis {
 namespace {
@@ -91,7 +92,7 @@ std::vector<Hypothesis> Fitter::with_rivals(std::vector<Hypothesis> fitting) {
     for (Hypothesis& rival : rivals(space_, rows, hypothesis)) all.insert(std::move(rival));
   }
   fitting.assign(all.begin(), all.end());
-  std::ranges::stable_sort(fitting, {}, [&](const Hypothesis& each) { return space_.cost(each); });
+  sort_by(fitting, [&](const Hypothesis& each) { return space_.cost(each); });
   return fitting;
 }
 
@@ -168,7 +169,7 @@ std::optional<Hypothesis> Fitter::closest_of(const std::vector<Scored>& results)
 
 Fit Fitter::fit() {
   std::vector<Scored> results = try_formats();
-  std::ranges::stable_sort(results, {}, &Scored::rank);
+  sort_by(results, &Scored::rank);
   std::vector<Hypothesis> fitting;
   for (const Scored& result : results) {
     if (is_complete(result) && !is_far_fetched(result.hypothesis, results.front().hypothesis))

@@ -5,6 +5,7 @@
 #include <map>
 #include <random>
 
+#include "diagnosis/ordering.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "judging/comparison.hpp"
 #include "oracle/codec.hpp"
@@ -104,14 +105,12 @@ Rows shuffled(Rows rows, std::size_t most) {
 
 Rows spread(const Model& model, const Rows& rows, std::size_t most) {
   std::map<std::pair<Position, Slip>, std::size_t> counts;
-  std::vector<std::pair<std::size_t, const Row*>> ranked;
-  for (const Row* row : shuffled(rows, 32 * most))
-    ranked.emplace_back(counts[{position_of(model.conversion(), *row), slip_of(model, *row)}]++,
-                        row);
-  std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
-  Rows chosen;
-  for (std::size_t i = 0; i < std::min(most, ranked.size()); ++i)
-    chosen.push_back(ranked[i].second);
+  Rows chosen = shuffled(rows, 32 * most);
+  // The first of each kind, then the second of each, and so on.
+  sort_by(chosen, [&](const Row* row) {
+    return counts[{position_of(model.conversion(), *row), slip_of(model, *row)}]++;
+  });
+  chosen.resize(std::min(most, chosen.size()));
   return chosen;
 }
 

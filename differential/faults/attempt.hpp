@@ -19,7 +19,7 @@ struct Attempt {
   std::uint64_t index = 0;
   bool follows_subnormal = false;
   bool is_quick = false;
-  std::optional<std::uint64_t> bits = {};  ///< Of the source, unless that is text.
+  std::uint64_t bits = 0;  ///< Of the source, unless that is text.
   oracle::Value input = {};
   Result result = {};
 

@@ -102,7 +102,7 @@ void exponent_clamps(Attempt& a, int when_large_too) {
   const Format& to = a.to();
   if (!detail::is_float(to) || !a.is_nonzero_number()) return;
   const bool is_small = a.binade() < detail::min_exponent(to);
-  if (!is_small && !(when_large_too != 0 && a.result.flags.overflow)) return;
+  if (!is_small && (when_large_too == 0 || !a.result.flags.overflow)) return;
   const std::uint64_t mantissa = detail::ones(to.mantissa_bits);
   const std::uint64_t field = is_small ? 0 : detail::code_mask(to) - mantissa;
   a.write(field | (rounded_steps(a, a.binade() - to.mantissa_bits) & mantissa), a.input.negative);

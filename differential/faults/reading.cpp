@@ -39,16 +39,16 @@ void reread(Attempt& a, std::uint64_t bits) {
 }
 
 void input_bits_as_value(Attempt& a, int /*parameter*/) {
-  if (a.bits && detail::is_float(a.from())) a.input = oracle::decode(u64, *a.bits);
+  if (detail::is_float(a.from())) a.input = oracle::decode(u64, a.bits);
 }
 
 void sign_leaks_into_exponent(Attempt& a, int /*parameter*/) {
   const std::uint64_t sign = detail::sign_bit(a.from());
-  if (detail::is_float(a.from()) && (*a.bits & sign) != 0) reread(a, *a.bits | (sign >> 1U));
+  if (detail::is_float(a.from()) && (a.bits & sign) != 0) reread(a, a.bits | (sign >> 1U));
 }
 
 void least_code_read_as_zero(Attempt& a, int /*parameter*/) {
-  if (!a.from().has_zero && detail::code_of(a.from(), *a.bits) == 0) a.input.magnitude = {};
+  if (!a.from().has_zero && detail::code_of(a.from(), a.bits) == 0) a.input.magnitude = {};
 }
 
 void subnormals_not_normalised(Attempt& a, int /*parameter*/) {
@@ -61,7 +61,7 @@ void subnormals_read_as_normal(Attempt& a, int zero_too) {
   if (!is_hit || !detail::is_float(a.from())) return;
   Format normal = a.from();
   normal.has_zero = false;
-  a.input = oracle::decode(normal, *a.bits);
+  a.input = oracle::decode(normal, a.bits);
 }
 
 void subnormals_halved(Attempt& a, int /*parameter*/) {

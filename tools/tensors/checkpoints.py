@@ -110,7 +110,9 @@ def add_nvfp4(pair: Pair, rows: int) -> None:
     for column, tie in enumerate((0.75, 1.25, 1.75, 2.5, 3.5), start=6):
         blocks = x.unflatten(-1, (-1, 16))
         is_small = blocks[..., column].abs() < blocks.abs().amax(-1)
-        blocks[..., column] = torch.where(is_small, tie * scales.float() * whole, blocks[..., column])
+        blocks[..., column] = torch.where(
+            is_small, tie * scales.float() * whole, blocks[..., column]
+        )
     patterns = ("@._weight_qdata", "@._weight_scale", "@._weight_per_tensor_scale")
     pair.add("nv.torchao.weight", x, dict(zip(patterns, recipes.nvfp4(x, "torchao"), strict=True)))
 
