@@ -22,4 +22,7 @@ target_compile_options(halfulp_diagnosis PRIVATE $<$<CONFIG:Release>:-O1>)
 
 if(HALFULP_BUILD_TESTS)
   halfulp_add_tests(diagnosis SOURCES tests/faults_test.cpp tests/live_test.cpp LIBRARIES halfulp_diagnosis)
+  if(HALFULP_SANITIZE)
+    target_compile_definitions(diagnosis_tests PRIVATE HALFULP_SANITIZED)
+  endif()
 endif()

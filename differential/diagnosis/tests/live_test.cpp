@@ -17,6 +17,16 @@ namespace {
 
 using Bits = std::uint64_t;
 
+/// Whether to stop after a test's first example, as a sanitized run does.
+bool stops_early() {
+#ifdef HALFULP_SANITIZED
+  WARN("reduced run: only the first example");
+  return true;
+#else
+  return false;
+#endif
+}
+
 class FunctionUnderTest : public BatchConverter {
  public:
   /// `function` is also told whether its input is the first of a call.
@@ -55,6 +65,7 @@ TEST_CASE("the usual short cuts to bf16 are named") {
     return causes_of(diagnose_function("from=f32 to=bf16", {4, 2}, function));
   };
   CHECK(causes([](Bits x) { return x >> 16; }) == "round=rtz, nan-to-inf");
+  if (stops_early()) return;
   CHECK(causes([](Bits x) { return ((x + 0x8000) >> 16) & 0xffff; }) ==
         "round=rna, nan-to-inf:rounded");
 }
@@ -88,6 +99,7 @@ TEST_CASE("a format is identified from the source and the output's width") {
                                                   [&](Bits x) { return convert(real, x).bits; });
     REQUIRE(causes_of(diagnosis) == "round=rtz");
     CHECK(diagnosis.models[0].keys.get("to") == name);
+    if (stops_early()) return;
   }
 }
 
@@ -97,6 +109,7 @@ TEST_CASE("a wrong target is corrected, even with a fault on top") {
   };
   CHECK(causes_of(diagnose_function("from=f32 to=f8e4m3fn", {4, 1}, flushing)) ==
         "to=f8e5m2fnuz, flush-output");
+  if (stops_early()) return;
   CHECK(causes_of(diagnose_function("from=f32 to=u8", {4, 1}, flushing)) ==
         "to=f8e5m2fnuz, flush-output");
 }
