@@ -10,8 +10,13 @@
 namespace halfulp {
 namespace {
 
-/// Bytes with a margin on each side. All start with a pattern, so that a stray write shows, and
-/// an element that was never written does not pass for the last call's.
+/// What to fill an output with, so that it cannot pass for right if it is never written. `like` is
+/// an element with the sign that the result should have.
+std::uint8_t wrong_byte(std::uint64_t like, std::size_t size) {
+  return static_cast<std::uint8_t>((like >> (8 * size - 8)) ^ 0xd5);
+}
+
+/// Bytes with a margin on each side. All start with a pattern, so that a stray write shows.
 class GuardedBuffer {
  public:
   /// The buffer starts `offset` bytes past a cache line.
@@ -53,7 +58,10 @@ std::vector<std::uint64_t> FunctionConverter::convert(std::span<const std::uint6
   const HostEnvironment environment(circumstances.rounding, circumstances.flush_to_zero);
   for (std::size_t done = 0; done < inputs.size(); done += longest) {
     const std::size_t count = std::min(longest, inputs.size() - done);
-    for (std::size_t i = 0; i < count; ++i) store_element(in.data(), in_size, i, inputs[done + i]);
+    for (std::size_t i = 0; i < count; ++i) {
+      store_element(in.data(), in_size, i, inputs[done + i]);
+      std::fill_n(out.data() + i * out_size, out_size, wrong_byte(inputs[done + i], in_size));
+    }
     function_(in.data(), out.data(), count, first_index + done);
     for (std::size_t i = 0; i < count; ++i)
       outputs[done + i] = load_element(out.data(), out_size, i);
@@ -77,6 +85,9 @@ std::vector<OutputRun> FunctionConverter::convert_range(std::uint32_t first, std
   for (std::uint64_t done = 0; done < count && runs.size() < most_runs; done += block) {
     const std::size_t length = std::min<std::uint64_t>(block, count - done);
     fill_counting(in.data(), static_cast<std::uint32_t>(first + done), length);
+    std::fill_n(
+        out.data(), length * sizes().out,
+        runs.empty() ? wrong_byte(first, sizeof first) : wrong_byte(runs.back().bits, sizes().out));
     function_(in.data(), out.data(), length, first + done);
     append_runs(runs, out.data(), sizes().out, length);
     if (done % (16 * block) == 0 && std::chrono::steady_clock::now() > deadline) break;

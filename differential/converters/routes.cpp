@@ -58,11 +58,12 @@ FunctionConverter::Function own_function(const std::string& engine, const Conver
   };
 }
 
-/// A bare name that is not a file here is left for the loader to search for.
+/// A name such as libm.so.6 that is not a file here is left for the loader to search for.
 std::string library_path(const std::string& path) {
   std::error_code ignored;
   if (std::filesystem::exists(path, ignored)) return std::filesystem::absolute(path).string();
-  if (contains(path, "/")) throw std::invalid_argument("--lib: there is no file " + quote(path));
+  const bool is_for_loader = !contains(path, "/") && path.starts_with("lib");
+  if (!is_for_loader) throw std::invalid_argument("--lib: there is no file " + quote(path));
   return path;
 }
 

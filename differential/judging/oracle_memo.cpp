@@ -46,10 +46,13 @@ const OracleMemo::Slot* OracleMemo::recall(std::uint64_t bits, int low_bits) con
     const oracle::Answer answer = oracle::convert(conversion_, first);
     slot.result = answer.result;
     slot.open_case = answer.open_case;
-    const oracle::Answer last = is_inner ? oracle::convert(conversion_, bits | low) : answer;
-    slot.state = last.result == answer.result && last.open_case == answer.open_case
-                     ? Slot::State::settled
-                     : Slot::State::mixed;
+    const auto agrees = [&](std::uint64_t other_bits) {
+      const oracle::Answer other = oracle::convert(conversion_, other_bits);
+      return other.result == answer.result && other.open_case == answer.open_case;
+    };
+    // Under rto both sides round to a value in the middle, which alone is exact.
+    const bool is_uniform = !is_inner || (agrees(bits | low) && agrees(first + low / 2));
+    slot.state = is_uniform ? Slot::State::settled : Slot::State::mixed;
   }
   return slot.state == Slot::State::settled ? &slot : nullptr;
 }

@@ -6,8 +6,8 @@
 
 namespace halfulp {
 
-/// The oracle, for a long capture. It remembers stretches of inputs within one binade at whose two
-/// ends the oracle gave the same answer, flags included. The answer only ever moves one way
+/// The oracle, for a long capture. It remembers stretches of inputs within one binade at whose ends
+/// and middle the oracle gave the same answer, flags included. The answer only ever moves one way
 /// within a binade, so it is the same between them.
 class OracleMemo {
  public:

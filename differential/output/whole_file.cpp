@@ -26,9 +26,15 @@ void write_whole_file(const std::string& path, std::string_view content) {
   const auto failure = [&] {
     return InputError(path, 0, "cannot write it: " + std::generic_category().message(errno));
   };
+  if (path == "/dev/stdout" || path == "/dev/stderr") {
+    // Opening it again would lose the place, if it is a file.
+    std::FILE* stream = path == "/dev/stdout" ? stdout : stderr;
+    if (std::fwrite(content.data(), 1, content.size(), stream) != content.size()) throw failure();
+    return;
+  }
   std::error_code error;
   const fs::file_status old = fs::status(path, error);
-  if (path.starts_with("/dev/std") || (fs::exists(old) && !fs::is_regular_file(old))) {
+  if (fs::exists(old) && !fs::is_regular_file(old)) {
     if (!write_all(path, content, false)) throw failure();
     return;
   }

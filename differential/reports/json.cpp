@@ -70,6 +70,8 @@ void add_sweep_keys(Document& document, const Report& report, const SweepReport&
   document["coverage"] = report.is_exhaustive() ? "exhaustive" : "sampled";
   // The seed is text, because many JSON readers round integers past 2^53.
   document["sweep"] = {{"converter", sweep.converter},
+                       {"profile", sweep.profile},
+                       {"complete", sweep.is_complete},
                        {"cover", sweep.cover},
                        {"noise_seed", std::to_string(sweep.noise_seed)},
                        {"shard_count", sweep.shard_count},

@@ -19,7 +19,7 @@ std::string coverage_phrase(const Report& report, const SweepReport& sweep) {
   } else if (sweep.shards.size() < sweep.shard_count) {
     text += fmt::format("; only {} of {} shards", sweep.shards.size(), sweep.shard_count);
   }
-  return text + (report.converter_failure.empty() ? "." : "; the converter failed before the end.");
+  return text + (sweep.is_complete ? "." : "; the converter failed before the end.");
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ Status Report::status() const {
 
 bool Report::is_exhaustive() const {
   return sweep && sweep->cover == "all" && sweep->shards.size() == sweep->shard_count &&
-         converter_failure.empty();
+         sweep->is_complete;
 }
 
 }  // namespace halfulp

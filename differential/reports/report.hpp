@@ -115,8 +115,10 @@ struct Probe {
 };
 
 struct SweepReport {
-  std::string converter;  ///< As flags. It is empty for halfulp's own.
-  std::string cover;      ///< "all" or "edges".
+  std::string converter;     ///< As flags. It is empty for halfulp's own.
+  std::string profile = {};  ///< Its name, and the provenance that chose its entries.
+  bool is_complete = true;   ///< False if the converter failed before the last input.
+  std::string cover;         ///< "all" or "edges".
   std::uint64_t noise_seed = 0;
   std::uint64_t shard_count = 1;
   std::set<std::uint64_t> shards = {1};  ///< Those that were run, from 1.

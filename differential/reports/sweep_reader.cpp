@@ -64,6 +64,8 @@ ConversionReport read_conversion(const Json& entry) {
 SweepReport read_sweep_keys(const Json& root) {
   const Json& scope = root.at("sweep");
   SweepReport sweep{.converter = scope.at("converter").string(),
+                    .profile = scope.at("profile").string(),
+                    .is_complete = scope.at("complete").boolean(),
                     .cover = scope.at("cover").string(),
                     .noise_seed = read_count(scope.at("noise_seed")),
                     .shard_count = read_count(scope.at("shard_count")),

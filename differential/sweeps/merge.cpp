@@ -58,6 +58,7 @@ std::vector<std::pair<const char*, std::string>> identity_of(const Report& repor
   for (const FileReport& file : report.files) conversions.push_back(file.path);
   return {{"conversion", join(conversions)},
           {"converter", sweep.converter},
+          {"profile", sweep.profile},
           {"cover", sweep.cover},
           {"noise seed", std::to_string(sweep.noise_seed)},
           {"number of shards", std::to_string(sweep.shard_count)},
@@ -100,7 +101,10 @@ void add_sweep(Report& whole, const Report& part) {
     entry->second.witness = std::min(entry->second.witness, deviation.witness, has_lower_input);
   }
   whole.largest_distance = std::max(whole.largest_distance, part.largest_distance);
-  if (whole.sweep && part.sweep) add_probes(whole.sweep->probes, part.sweep->probes);
+  if (whole.sweep && part.sweep) {
+    add_probes(whole.sweep->probes, part.sweep->probes);
+    whole.sweep->is_complete = whole.sweep->is_complete && part.sweep->is_complete;
+  }
   if (whole.converter_failure.empty()) whole.converter_failure = part.converter_failure;
 }
 

@@ -147,7 +147,9 @@ void sweep(const Setting& setting, const ConverterFactory& start, const SweepOpt
   gather(workers, options, report);
   try {
     for (const Worker& worker : workers) {
-      if (worker.failure) std::rethrow_exception(worker.failure);
+      if (!worker.failure) continue;
+      if (report.sweep) report.sweep->is_complete = false;
+      std::rethrow_exception(worker.failure);
     }
     const auto astray = std::find_if(workers.begin(), workers.end(), [](const Worker& worker) {
       return worker.converter->has_written_astray();

@@ -68,6 +68,8 @@ TEST_CASE("steps of 32-bit sources agree with the oracle inside") {
 TEST_CASE("remembered answers are the oracle's, flags included") {
   for (const char* keys :
        {"from=f32 to=f8e4m3fn", "from=f16 to=f8e5m2 round=rup flush=input", "from=f64 to=i4",
+        "from=f32 to=f4e2m1fn round=rto", "from=f16 to=i8 round=rto",
+        "from=bf16 to=f8e4m3fn round=rto", "from=f32 to=f8e5m2 round=src random-bits=2 random=1",
         "from=bf16 to=f8e8m0fnu preset=onnx-24 overflow=nosat"}) {
     const Conversion conversion = parse_conversion(keys);
     const std::vector<std::uint64_t> edges =

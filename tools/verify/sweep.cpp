@@ -103,6 +103,8 @@ class SweepCommand : public Command {
 
   Status run() override {
     const ConverterSpec spec = converter_.spec();
+    if (save_ == "-")
+      throw std::invalid_argument("--save needs a file, since the report has standard output");
     if (all_ && spec.is_foreign())
       throw std::invalid_argument(
           "--all sweeps halfulp's own converter; give another its --from and --to");
@@ -120,6 +122,8 @@ class SweepCommand : public Command {
 
     Report report = blank_sweep_report(spec.flags(), options, strict_);
     report.samples_wanted = report_.samples_wanted();
+    if (report.sweep)
+      report.sweep->profile = trim(profile_.value_or("") + ' ' + join(provenance_, " "));
     {
       constexpr std::uint64_t ticks = 1 << 20;
       Progress progress("sweeping", conversions.size() * ticks);
@@ -135,9 +139,10 @@ class SweepCommand : public Command {
       }
     }
     if (spec.is_foreign()) setting.provenance.try_emplace("source", "verify sweep " + spec.flags());
-    const bool saves = save_ && report.converter_failure.empty();
-    const Status saving =
-        saves ? try_to_write(*save_, write_vectors(setting, rows)) : Status::passed;
+
+    const Status saving = save_ && !rows.empty()
+                              ? try_to_write(*save_, write_vectors(setting, rows))
+                              : Status::passed;
     return std::max(saving, report_.write(report));
   }
 

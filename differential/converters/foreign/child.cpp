@@ -10,6 +10,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 #include <system_error>
 
@@ -18,6 +19,24 @@
 
 namespace halfulp {
 namespace {
+
+/// It is sent the child's session. Its input ends when the Child or this process does, even by
+/// SIGKILL. It then kills the session, since programs such as timeout leave their process group.
+constexpr const char* watchdog_script = R"sh(
+folder=$1
+read -r session
+read -r _
+found=$session
+while [ -n "$found" ]; do
+  found=
+  for process in /proc/[0-9]*; do
+    read -r line <"$process/stat" || continue
+    set -- ${line##*) }
+    [ "$4" = "$session" ] && [ "$1" != Z ] && kill -s KILL "${process#/proc/}" && found=yes
+  done
+done
+[ -z "$folder" ] || rm -rf -- "$folder"
+)sh";
 
 struct Pipe {
   Descriptor reading;
@@ -41,8 +60,8 @@ Pipe make_pipe() {
   return {raised(low.reading), raised(low.writing)};
 }
 
-/// `descriptors` become the child's from 0 up, with /dev/null for -1. Group 0 is a new one.
-pid_t spawn(std::vector<std::string> arguments, const std::vector<int>& descriptors, pid_t group) {
+/// `descriptors` become the child's from 0 up, with /dev/null for -1. It leads a new session.
+pid_t spawn(std::vector<std::string> arguments, const std::vector<int>& descriptors) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (int number = 0; const int descriptor : descriptors) {
@@ -58,8 +77,8 @@ pid_t spawn(std::vector<std::string> arguments, const std::vector<int>& descript
   sigemptyset(&restored);
   sigaddset(&restored, SIGPIPE);
   posix_spawnattr_setsigdefault(&attributes, &restored);
-  posix_spawnattr_setpgroup(&attributes, group);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
   std::vector<char*> pointers;
   pointers.reserve(arguments.size() + 1);
   for (std::string& argument : arguments) pointers.push_back(argument.data());
@@ -89,7 +108,8 @@ Descriptor::~Descriptor() {
   if (is_open()) close(number_);
 }
 
-Child::Child(std::string role, const std::vector<std::string>& arguments, Channel channel)
+Child::Child(std::string role, const std::vector<std::string>& arguments, Channel channel,
+             const std::string& scratch_folder)
     : role_(std::move(role)) {
   // A child that stops reading must be an error that we report, not our own end.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
@@ -97,22 +117,20 @@ Child::Child(std::string role, const std::vector<std::string>& arguments, Channe
   Pipe requests = make_pipe();
   Pipe replies = make_pipe();
   Pipe messages = make_pipe();
-  // The watchdog leads the group. Its input ends when this process does, even by SIGKILL.
-  watchdog_ =
-      spawn({"/bin/sh", "-c", "read -r _; kill -s KILL 0"}, {lifeline.reading.number(), -1, -1}, 0);
+  watchdog_ = spawn({"/bin/sh", "-c", watchdog_script, "watchdog", scratch_folder},
+                    {lifeline.reading.number(), -1, -1});
   lifeline_ = std::move(lifeline.writing);
   const int in = requests.reading.number();
   const int out = replies.writing.number();
   const int error = messages.writing.number();
   try {
-    pid_ = spawn(arguments,
-                 channel == Channel::standard ? std::vector{in, out, error}
-                                              : std::vector{-1, error, error, in, out},
-                 watchdog_);
+    pid_ = spawn(arguments, channel == Channel::standard ? std::vector{in, out, error}
+                                                         : std::vector{-1, error, error, in, out});
   } catch (const ConverterFailure&) {
     stop();
     throw;
   }
+  dprintf(lifeline_.number(), "%d\n", pid_);
   requests_ = std::move(requests.writing);
   replies_ = std::move(replies.reading);
   messages_ = std::move(messages.reading);
@@ -123,12 +141,11 @@ Child::Child(std::string role, const std::vector<std::string>& arguments, Channe
 Child::~Child() { stop(); }
 
 void Child::stop() {
-  kill(-watchdog_, SIGKILL);
+  const bool is_running = pid_ != 0 && !status_;
+  if (is_running) kill(pid_, SIGKILL);
+  lifeline_ = Descriptor();
   waitpid(watchdog_, nullptr, 0);
-  if (pid_ == 0 || status_) return;
-  // It may have left the group.
-  kill(pid_, SIGKILL);
-  waitpid(pid_, nullptr, 0);
+  if (is_running) waitpid(pid_, nullptr, 0);
 }
 
 bool Child::has_ended() {
@@ -171,7 +188,8 @@ std::string Child::converse(std::string_view request, std::size_t size, bool is_
       break;
     } else if (!has_ended() && Clock::now() - last_move > patience) {
       throw ConverterHang(with_last_words(
-          fmt::format("hung: it made no progress for {} s (see --timeout)", patience.count())));
+          fmt::format("hung: it gave no answer for {} s; if it is only slow, raise --timeout",
+                      patience.count())));
     }
   }
   return reply;

@@ -41,8 +41,10 @@ class Child {
   static constexpr int request_descriptor = 3;
   static constexpr int reply_descriptor = 4;
 
-  /// `role` starts each message, as in "the compiler".
-  Child(std::string role, const std::vector<std::string>& arguments, Channel channel);
+  /// `role` starts each message, as in "the compiler". `scratch_folder` is removed when the child
+  /// is.
+  Child(std::string role, const std::vector<std::string>& arguments, Channel channel,
+        const std::string& scratch_folder = "");
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();

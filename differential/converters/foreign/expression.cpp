@@ -19,7 +19,8 @@ template <typename Result>
 static inline void halfulp_store(const Result& result, unsigned char* out) {
   if constexpr (std::is_integral_v<Result>) {
     // Shifts and masks give an int, whatever the width that was meant.
-    const auto bits = static_cast<halfulp_output>(result);
+    auto bits = static_cast<halfulp_output>(result);
+    if (halfulp_gives_i4 && bits >= 0xf8) bits = static_cast<halfulp_output>(bits & 0x0f);
     std::memcpy(out, &bits, sizeof bits);
   } else {
     static_assert(sizeof(Result) == sizeof(halfulp_output),
@@ -33,7 +34,7 @@ extern "C" __attribute__((visibility("default"))) void halfulp_expression(const 
   for (std::size_t i = 0; i < n; ++i) {
     halfulp_input x;
     std::memcpy(&x, static_cast<const unsigned char*>(in) + i * sizeof x, sizeof x);
-    if constexpr (halfulp_is_i4) x = static_cast<halfulp_input>((static_cast<int>(x) ^ 8) - 8);
+    if constexpr (halfulp_takes_i4) x = static_cast<halfulp_input>((static_cast<int>(x) ^ 8) - 8);
     halfulp_store(halfulp_value(x), static_cast<unsigned char*>(out) + i * sizeof(halfulp_output));
   }
 }
@@ -57,11 +58,12 @@ std::string expression_source(const ConverterSpec& spec, const Conversion& conve
   }
   source += fmt::format(
       "using halfulp_input = {};\nusing halfulp_output = std::uint{}_t;\nconstexpr bool "
-      "halfulp_is_i4 = {};\n"
+      "halfulp_takes_i4 = {};\n"
+      "constexpr bool halfulp_gives_i4 = {};\n"
       "static inline auto halfulp_value([[maybe_unused]] halfulp_input x) {{ return (\n"
       "#line 1 \"--expr\"\n{}\n); }}\n#line 1 \"halfulp's loop\"\n",
       cpp_type(conversion.from), 8 * conversion.to.element_size(), conversion.from == i4,
-      spec.expr.value_or(""));
+      conversion.to == i4, spec.expr.value_or(""));
   return source.append(expression_loop);
 }
 
@@ -71,19 +73,15 @@ CompiledExpression::CompiledExpression(const ConverterSpec& spec, const Conversi
   namespace fs = std::filesystem;
   std::string folder = (fs::temp_directory_path() / "halfulp-XXXXXX").string();
   if (mkdtemp(folder.data()) == nullptr) throw ConverterFailure("cannot make the folder " + folder);
-  const auto remove = [](const std::string* path) {
-    std::error_code ignored;
-    fs::remove_all(*path, ignored);
-  };
-  const std::unique_ptr<const std::string, decltype(remove)> removal(&folder, remove);
   const std::string library = folder + "/expression.so";
   // The user's flags come last, so that they win, and so that libraries follow the code.
   const std::string command = fmt::format(
-      "${{CXX:-c++}} -std=gnu++20 -O2 -fPIC -shared -fno-semantic-interposition -I. -o {} -x c++ - "
+      "TMPDIR={} ${{CXX:-c++}} -std=gnu++20 -O2 -fPIC -shared -fno-semantic-interposition -I. -o "
+      "{} -x c++ - "
       "-x none {} >&2",
-      shell_word(library), spec.cxxflags.value_or(""));
-  Child("the compiler", {"/bin/sh", "-c", command}, Child::Channel::standard)
-      .finish(expression_source(spec, conversion), 0, std::chrono::minutes(5) + spec.timeout);
+      shell_word(folder), shell_word(library), spec.cxxflags.value_or(""));
+  Child compiler("the compiler", {"/bin/sh", "-c", command}, Child::Channel::standard, folder);
+  compiler.finish(expression_source(spec, conversion), 0, std::chrono::minutes(5) + spec.timeout);
   library_ = Descriptor(open(library.c_str(), O_RDONLY | O_CLOEXEC));
   if (!library_.is_open()) throw ConverterFailure("the compiler made no library; check --cxxflags");
 }

@@ -24,7 +24,8 @@ class HostedConverter : public BatchConverter {
   std::vector<std::uint64_t> convert(std::span<const std::uint64_t> inputs,
                                      std::uint64_t first_index,
                                      const Circumstances& circumstances) override {
-    constexpr std::size_t longest = 1 << 16;
+    // Each piece must be answered within the timeout.
+    constexpr std::size_t longest = 1 << 13;
     std::vector<std::uint64_t> outputs;
     for (std::size_t done = 0; done < inputs.size(); done += longest) {
       const auto piece = inputs.subspan(done, std::min(longest, inputs.size() - done));

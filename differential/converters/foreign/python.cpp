@@ -52,7 +52,7 @@ std::vector<std::string> python_host_command(const ConverterSpec& spec,
       spec.python.value_or(""),
       fmt::format("{}{}", numpy_kind(conversion.from), conversion.from.element_size()),
       std::to_string(conversion.from.width()),
-      std::to_string(conversion.to.element_size()),
+      conversion.to == i4 ? "i4" : std::to_string(conversion.to.element_size()),
       host_environments()};
   command.insert(command.end(), spec.imports.begin(), spec.imports.end());
   return command;

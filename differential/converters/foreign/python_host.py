@@ -25,14 +25,15 @@ class Expression:
     """The user's expression, from an array of bit patterns to another."""
 
     def __init__(self, arguments: list[str]) -> None:
-        text, dtype, width, out_size, environments, *modules = arguments
+        text, dtype, width, output, environments, *modules = arguments
         self.names: dict[str, Any] = {"np": np, "numpy": np}
         for module in modules:
             exec(f"import {module}", self.names)
         self.code = compile(text.strip(), "--python", "eval")
         self.dtype = np.dtype(dtype)
         self.spare_bits = 8 * self.dtype.itemsize - int(width)
-        self.out_dtype = np.dtype(f"u{out_size}")
+        self.gives_i4 = output == "i4"  # Otherwise it is the size in bytes.
+        self.out_dtype = np.dtype("u1" if self.gives_i4 else f"u{output}")
         self.environments = [bytes.fromhex(state) for state in environments.split(",")]
         self.set_environment = ctypes.CDLL(None).fesetenv
 
@@ -58,7 +59,8 @@ class Expression:
             sys.exit(f"the expression gave {array.size} values for {count} inputs")
         array = np.ascontiguousarray(array).reshape(count)
         if array.dtype.kind in "iubO":
-            return array.astype(self.out_dtype, copy=False)
+            cut = array.astype(self.out_dtype, copy=False)
+            return np.where(cut >= 0xF8, cut & 0x0F, cut) if self.gives_i4 else cut
         if array.itemsize != self.out_dtype.itemsize:
             sys.exit(
                 f"the result's elements have {array.itemsize} bytes; they must be "

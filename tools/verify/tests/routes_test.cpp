@@ -55,7 +55,8 @@ TEST_CASE("a library is swept, and one wrong input among 2^32 is found") {
   for (const auto& probe : right.json().at("probes").get<std::vector<nlohmann::json>>())
     CHECK(probe["result"] == "independent");
 
-  const std::string every = replaced(by_library("truncate_but_one"), "edges", "all");
+  const std::string every =
+      replaced(by_library(GENERATE("truncate_but_one", "truncate_but_skip_one")), "edges", "all");
   const auto report = sweep(every + " --shard 19/256 --json").json();
   CHECK(report["summary"]["checked"] == 1 << 24);
   CHECK(report["summary"]["mismatch"] == 1);
@@ -109,6 +110,7 @@ TEST_CASE("an expression is compiled with its headers and flags") {
   CHECK(broken.status == 3);
   CHECK_CONTAINS(broken.err, "nonsense");
   CHECK(sweep("--from i4 --to f32 --expr 'float(x)'").status == 0);
+  CHECK(sweep("--from i4 --to i4 --expr x").status == 0);
   CHECK_CONTAINS(sweep("--from f32 --to f16 --expr x").err, "the size of an element of --to");
 }
 
@@ -138,8 +140,10 @@ TEST_CASE("a filter that breaks the protocol gives status 3") {
 }
 
 TEST_CASE("no child outlives verify, even if verify is killed") {
+  // timeout makes a process group of its own.
   Scratch folder;
-  const std::string command = "sweep --from u8 --to u8 --cmd 'sleep 600 & echo $! >pid; ";
+  const std::string command =
+      "sweep --from u8 --to u8 --cmd 'timeout 600 sleep 600 & echo $! >pid; ";
   CHECK(run_verify(folder, command + "cat'").status == 0);
   CHECK(ends_soon(std::to_string(std::stoi(read_file(folder.path() / "pid")))));
   CHECK(run_verify(folder, command + "kill -KILL $PPID; wait'").status != 0);
@@ -150,6 +154,7 @@ TEST_CASE("a Python expression is swept") {
   if (!has_numpy()) return;
   CHECK_CONTAINS(sweep("--from f32 --to f16 --shard 520/2048 --python 'x.astype(np.float16)'").out,
                  "PASS: 2,097,152 values");
+  CHECK(sweep("--from i4 --to i4 --python x").status == 0);
   const Run twice = sweep(
       "--from f64 --to f16 --import 'numpy as n' --python 'x.astype(n.float32).astype(\">f2\")'");
   CHECK(twice.status == 1);

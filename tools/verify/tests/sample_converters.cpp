@@ -30,6 +30,12 @@ void truncate_but_one(In in, Out out, std::size_t n) {
   for (std::size_t i = 0; i < n; ++i) out[i] = in[i] == 0x12345678 ? 0x1235 : high_half(in[i]);
 }
 
+void truncate_but_skip_one(In in, Out out, std::size_t n) {
+  for (std::size_t i = 0; i < n; ++i) {
+    if (in[i] != 0x12345678) out[i] = high_half(in[i]);
+  }
+}
+
 void truncate_or_crash(In in, Out out, std::size_t n) {
   for (std::size_t i = 0; i < n; ++i) {
     if (in[i] == 0x3f800000) {

@@ -17,6 +17,7 @@ TEST_CASE("the built-in sweep takes every narrower format, mode and policy") {
   CHECK(report["conversions"].size() == 17 * 8 * 3);
   CHECK(report["summary"]["match"] == 17 * 8 * 3 * 65536);
   CHECK(report["coverage"] == "sampled");
+  CHECK(run_verify(folder, "sweep --all --to f4e2m1fn --overflow nosat --cover edges").status == 0);
   const auto small = run_verify(folder, "sweep --all --from f8e5m2 --round rup --json").json();
   CHECK(small["summary"]["match"] == 6 * 3 * 256);
   CHECK(small["coverage"] == "exhaustive");
@@ -67,6 +68,8 @@ TEST_CASE("merged shards give the report of the whole") {
   CHECK_CONTAINS(partial.err, "missing: 3/3");
   CHECK_CONTAINS(partial.out, "Coverage: sampled; only 2 of 3 shards");
   CHECK_CONTAINS(run_verify(folder, "merge 1.json 1.json").err, "shard 1/3 is given twice");
+  folder.write("hip.json", run_verify(folder, sweep + "--shard 2/3 --profile hip").out);
+  CHECK_CONTAINS(run_verify(folder, "merge 1.json hip.json").err, "its profile is 'hip'");
   folder.write("other.json", run_verify(folder, sweep + "--shard 2/3 --round rtz").out);
   CHECK_CONTAINS(run_verify(folder, "merge 1.json other.json").err,
                  "other.json: error: it is from another sweep");
