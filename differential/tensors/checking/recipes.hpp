@@ -27,8 +27,9 @@ struct ScaleModel {
   std::string name;
   /// The scale before it is rounded to its format, or nothing if any will do.
   std::function<std::optional<double>(const Tile&)> wanted;
-  bool is_inverse = false;   ///< Values are multiplied by it, not divided.
-  double least_maximum = 0;  ///< A smaller maximum counts as this.
+  bool is_inverse = false;      ///< Values are multiplied by it, not divided.
+  double least_maximum = 0;     ///< A smaller maximum counts as this.
+  bool is_plain_ratio = false;  ///< It is that maximum over the element's, but for rounding.
 
   std::string fault = {};
   std::size_t sound_model = 0;  ///< For a faulty model, the index of the one without its fault.

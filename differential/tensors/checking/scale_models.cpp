@@ -163,7 +163,8 @@ class ScaleModels {
       if (tile.largest == 0 || !tile.is_finite()) return std::nullopt;
       return std::max(scale(std::max(tile.largest, least_maximum)), least_scale);
     };
-    models_.push_back({name, wanted, name == "amax-inverse", least_maximum});
+    models_.push_back(
+        {name, wanted, name == "amax-inverse", least_maximum, name == "amax" && least_scale == 0});
   }
 
   void add_scaled_float() {
@@ -179,12 +180,15 @@ class ScaleModels {
     const auto reciprocal = [](const FromLargest& scale) -> FromLargest {
       return [scale](double a) { return in_f32(1 / scale(a)); };
     };
-    const std::array<FromLargest, 6> ratios = {
+    const std::array<FromLargest, 8> ratios = {
         ratio,
         [max](double a) { return in_f32(a * in_f32(1 / max)); },
         narrowed(ratio),
         reciprocal(inverse),
         reciprocal(inverse_in_steps),
+        reciprocal(narrowed(inverse)),
+        reciprocal(
+            narrowed([max, &source = source_](double a) { return source.nearest(1 / a) * max; })),
         [max](double a) { return a / max; }};
     // Tools keep tiny tiles from dividing by zero with bounds such as these.
     for (const double least_maximum : {0.0, in_f32(1e-4), in_f32(1e-12)}) {

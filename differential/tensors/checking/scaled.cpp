@@ -114,12 +114,17 @@ class ScaledCheck {
     const bool is_given = rule.name == "given";
     std::vector<const ElementRecipe*> usable;
     for (const ElementRecipe& recipe : recipes_) {
-      if (is_given ? !recipe.ignores_scale
-                   : check_.may_be_given() || recipe.is_inverse == rule.is_inverse) {
+      // Elements that were made from the maximum are right only beside a scale that was too.
+      if (recipe.ignores_scale && !rule.is_plain_ratio) continue;
+      if (is_given || check_.may_be_given() || recipe.is_inverse == rule.is_inverse)
         usable.push_back(&recipe);
-      }
     }
-    if (usable.empty()) usable.push_back(&recipes_.front());
+    // A stated recipe that goes the other way than the scales is still what they are judged by.
+    if (usable.empty() && !recipes_.front().ignores_scale) usable.push_back(&recipes_.front());
+    if (usable.empty()) {
+      throw Unjudgeable("--recipe " + recipes_.front().name +
+                        " does not go with its scales, which are " + rule.name);
+    }
     for (const ElementRecipe* recipe : usable) {
       models_.push_back({recipe});
       if (is_given || recipe->ignores_scale || recipe->is_inverse != rule.is_inverse) continue;

@@ -199,6 +199,14 @@ TEST_CASE("a scale that nothing could be right under is never taken as given") {
   }
 }
 
+TEST_CASE("elements that were scaled by their maximum do not pass under another scale") {
+  // 3 and 1.5 are stored as 448 and 224, but the scale is 2^-7, not 3 / 448.
+  const Report report = replay_pair(safetensors({{"w", "F8_E4M3", "2", words(1, {0x7e, 0x76})},
+                                                 {"w_scale", "F32", "", words(4, {0x3c000000})}}),
+                                    safetensors({{"w", "BF16", "2", words(2, {0x4040, 0x3fc0})}}));
+  check_fails_only_at(report, "w_scale");
+}
+
 TEST_CASE("remembered answers are the oracle's") {
   std::mt19937 random(2);
   tensors::Answers answers;
