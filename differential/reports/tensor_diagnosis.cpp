@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "reports/ordering.hpp"
 #include "reports/tensor_writers.hpp"
 
 namespace halfulp {
@@ -20,9 +21,8 @@ TensorDiagnosis diagnose_tensors(const Report& report) {
     }
   }
   // Tensors that were only copied say nothing of the quantiser.
-  std::stable_partition(groups.begin(), groups.end(), [](const TensorGroup& group) {
-    return group.model.to != group.tensors[0]->from;
-  });
+  move_to_front(groups,
+                [](const TensorGroup& group) { return group.model.to != group.tensors[0]->from; });
   if (diagnosis.explained < diagnosis.of) diagnosis.status = Status::failed;
   if (report.status() == Status::unusable) diagnosis.status = Status::unusable;
   return diagnosis;

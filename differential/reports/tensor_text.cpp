@@ -44,6 +44,27 @@ std::string tensor_summary(const TensorReport& tensor) {
                      tensor.layout.empty() ? "" : "; " + tensor.layout);
 }
 
+std::vector<std::string> group_lines(const TensorGroup& group) {
+  constexpr std::size_t most_named = 10;
+  std::vector<std::string> lines = {model_phrase(group.model)};
+  for (const std::string& fault : group.model.faults)
+    lines.push_back(fmt::format("  {}: {}", fault, rule_of_fault(fault)));
+  std::size_t explained = 0;
+  for (const TensorReport* tensor : group.tensors) {
+    if (tensor->unexplained > 0) {
+      lines.push_back(fmt::format("  is nearest to {}, but leaves {} unexplained", tensor->name,
+                                  counted(tensor->unexplained, "value")));
+    } else if (++explained <= most_named) {
+      lines.push_back(
+          fmt::format("  {} {}{}", tensor->models[0] == group.model ? "explains" : "also explains",
+                      tensor->name, tensor->layout.empty() ? "" : " (" + tensor->layout + ')'));
+    }
+  }
+  if (explained > most_named)
+    lines.push_back("  explains " + counted(explained - most_named, "more tensor"));
+  return lines;
+}
+
 using TensorRow = std::array<std::string, 7>;
 
 TensorRow tensor_row(const TensorReport& tensor) {
@@ -103,28 +124,11 @@ std::vector<std::string> tensor_lines(const FileReport& file) {
 }
 
 std::string tensor_diagnosis_text(const Report& report) {
-  constexpr std::size_t most_named = 10;
   const TensorDiagnosis diagnosis = diagnose_tensors(report);
   std::string text;
   const auto line = [&](const std::string& words) { text += printable(words) + '\n'; };
-  for (const auto& [model, tensors] : diagnosis.groups) {
-    line(model_phrase(model));
-    for (const std::string& fault : model.faults)
-      line(fmt::format("  {}: {}", fault, rule_of_fault(fault)));
-    std::size_t unnamed = 0;
-    for (std::size_t i = 0; i < tensors.size(); ++i) {
-      const TensorReport& tensor = *tensors[i];
-      if (i >= most_named && tensor.unexplained == 0) {
-        ++unnamed;
-      } else if (tensor.unexplained > 0) {
-        line(fmt::format("  is nearest to {}, but leaves {} unexplained", tensor.name,
-                         counted(tensor.unexplained, "value")));
-      } else {
-        line(fmt::format("  {} {}{}", tensor.models[0] == model ? "explains" : "also explains",
-                         tensor.name, tensor.layout.empty() ? "" : " (" + tensor.layout + ')'));
-      }
-    }
-    if (unnamed > 0) line("  explains " + counted(unnamed, "more tensor"));
+  for (const TensorGroup& group : diagnosis.groups) {
+    for (const std::string& words : group_lines(group)) line(words);
   }
   for (const FileReport& file : report.files) {
     for (const Remark& remark : file.unchecked)

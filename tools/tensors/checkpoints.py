@@ -1,5 +1,7 @@
 """Pairs of checkpoints, named and laid out as the published ones are."""
 
+# mypy: disable-error-code="import-not-found"
+
 from dataclasses import dataclass, field
 from pathlib import Path
 

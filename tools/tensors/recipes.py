@@ -1,5 +1,7 @@
 """Quantisers in PyTorch, with the arithmetic of the tools that publish checkpoints."""
 
+# mypy: disable-error-code="import-not-found"
+
 from collections.abc import Callable
 
 import torch

@@ -1,5 +1,7 @@
 """Runs verify on files that the real libraries have just written."""
 
+# mypy: disable-error-code="import-not-found"
+
 import json
 import os
 import subprocess

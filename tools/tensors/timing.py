@@ -1,13 +1,15 @@
 """Prints PyTorch's time over libhalfulp's, for recipes that give the same bits, on one thread."""
 
+# mypy: disable-error-code="import-not-found"
+
 import ctypes
 import json
 import sys
 
 import torch
+from bench.python_peers import COUNT, least_seconds
 from torch import Tensor
 
-from bench.python_peers import COUNT, least_seconds
 from tensors import recipes
 
 

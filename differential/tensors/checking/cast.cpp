@@ -136,7 +136,7 @@ class CastCheck {
       const oracle::OpenCase open_case =
           rounder.open_case(load_element(piece.inputs.data(), layout_.from.element_size(), i));
       return open_case != oracle::OpenCase::none && !fixes_all &&
-             !(open_case == oracle::OpenCase::negative && fixes_negative);
+             (open_case != oracle::OpenCase::negative || !fixes_negative);
     };
     return model.tally.add(bench_, piece, prediction_);
   }

@@ -41,20 +41,19 @@ bool Losses::claims(std::size_t index) {
 }
 
 void Losses::add(const Piece& piece, std::size_t begin, std::size_t end, double unit) {
-  constexpr double finite = std::numeric_limits<double>::max();
   const double least_clipped = least_clipped_ * std::abs(unit);
   std::uint64_t clipped = 0;
   std::uint64_t zeroed = 0;
   for (std::size_t i = begin; i < end; ++i) {
     const double x = piece.values[i];
-    if (!(std::abs(x) <= finite)) continue;
+    if (!std::isfinite(x)) continue;
     const double restored = elements_.value_of(piece.observed[i]) * unit;
     // Both happen at random, so neither is a branch.
     clipped +=
         static_cast<unsigned>(std::abs(x) >= least_clipped) & static_cast<unsigned>(unit != 0);
     zeroed += static_cast<unsigned>(restored == 0) & static_cast<unsigned>(x != 0);
     const double error = std::abs(restored - x);
-    if (!(error >= largest_error_ && error <= finite)) continue;
+    if (error < largest_error_ || !std::isfinite(error)) continue;
     if (error == largest_error_ && piece.first + i > largest_error_at_) continue;
     largest_error_ = error;
     largest_error_at_ = piece.first + i;

@@ -8,6 +8,7 @@
 #include "halfulp/blocks.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "halfulp/names.hpp"
+#include "reports/ordering.hpp"
 #include "tensors/checking/element_tally.hpp"
 #include "tensors/checking/losses.hpp"
 #include "tensors/checking/race.hpp"
@@ -109,8 +110,7 @@ class ScaledCheck {
 
   void add_models() {
     const ScaleModel& rule = check_.model();
-    std::stable_partition(recipes_.begin(), recipes_.end(),
-                          [&](const ElementRecipe& recipe) { return recipe.name == rule.name; });
+    move_to_front(recipes_, [&](const ElementRecipe& recipe) { return recipe.name == rule.name; });
     const bool is_given = rule.name == "given";
     std::vector<const ElementRecipe*> usable;
     for (const ElementRecipe& recipe : recipes_) {
@@ -133,7 +133,7 @@ class ScaledCheck {
         models_.push_back({recipe, Basis::unrounded});
     }
     // Where the scales follow no rule, a recipe that needs one must do better to be believed.
-    std::stable_partition(models_.begin(), models_.end(), [&](const ElementModel& model) {
+    move_to_front(models_, [&](const ElementModel& model) {
       return !check_.may_be_given() || !model.needs_rule();
     });
     add_explaining_models(usable);

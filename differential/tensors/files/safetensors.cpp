@@ -149,7 +149,7 @@ std::vector<Tensor> read_safetensors_header(const std::shared_ptr<const BinaryFi
     if (tensors.empty()) throw file->error("in its header: " + error.cause());
     throw InputError(tensors.back().location(), 0, error.cause());
   }
-  std::stable_sort(tensors.begin(), tensors.end(), [](const Tensor& a, const Tensor& b) {
+  std::sort(tensors.begin(), tensors.end(), [](const Tensor& a, const Tensor& b) {
     return std::pair(a.offset, a.bytes()) < std::pair(b.offset, b.bytes());
   });
   require_tiling(*file, tensors, data_offset);

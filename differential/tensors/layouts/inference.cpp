@@ -105,7 +105,7 @@ class LayoutFinder {
   }
 
   /// The layout of elements that keep the original's shape, as one row or as its own rows.
-  std::optional<Layout> plain_layout(const Format& element) const {
+  [[nodiscard]] std::optional<Layout> plain_layout(const Format& element) const {
     for (const Packing packing : packings_of(element)) {
       Layout layout = start_;
       layout.element = element;
@@ -142,8 +142,8 @@ class LayoutFinder {
   void add_scaled(const Tensor& scales) {
     if (!detail::is_float(start_.from))
       throw Unjudgeable("it has scales, but its original is no float");
-    const bool has_byte_scales =
-        scales.bits == 8 && !(scales.type.empty() && !options_.format && stated_);
+    const bool has_raw_floats = scales.type.empty() && !options_.format && stated_;
+    const bool has_byte_scales = scales.bits == 8 && !has_raw_floats;
     if (has_byte_scales && !options_.block) {
       for (const BlockFormat& format : block_formats()) {
         if (could_be(format, scales)) add_blocks(format, scales);

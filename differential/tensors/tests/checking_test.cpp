@@ -91,7 +91,9 @@ TEST_CASE("one changed nibble or scale in a real file fails at its tensor and in
             "nv.compressed-tensors.weight_global_scale"}}) {
     std::string changed = whole;
     for (const tensors::Tensor& tensor : stored) {
-      if (tensor.name == change.tensor) changed.at(tensor.offset + change.byte) ^= change.bit;
+      if (tensor.name != change.tensor) continue;
+      char& byte = changed.at(tensor.offset + change.byte);
+      byte = static_cast<char>(byte ^ change.bit);
     }
     Report report;
     replayer.replay(folder.write(change.tensor, changed), false, report);

@@ -26,8 +26,10 @@ TEST_CASE("npy is read in every version and byte order and memory order") {
   check_passes(replay_pair(npy("<f2", "2, 3", by_column, true), original), 6);
   check_passes(
       replay_pair(npy("<f2", "", words(2, {0x3c00})), npy("<f4", "", words(4, {0x3f800000}))), 1);
-  check_fails_only_at(replay_pair(npy("<f2", "2, 3", replaced(six_f16, "\x44", "\x45")), original),
-                      "q[1,0]");
+  check_fails_only_at(
+      replay_pair(npy("<f2", "2, 3", replaced(six_f16, words(2, {0x4400}), words(2, {0x4500}))),
+                  original),
+      "q[1,0]");
 }
 
 TEST_CASE("types that a file has lost are given by flags") {
