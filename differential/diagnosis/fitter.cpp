@@ -153,10 +153,15 @@ std::optional<Hypothesis> Fitter::closest_of(const std::vector<Scored>& results)
   for (const Scored& result : results) {
     const Scored credible = without_luck(result);
     const Predictor predictor(credible.hypothesis);
-    const auto hits = std::ranges::count_if(sample_.rows(), [&](const Row* row) {
+    const auto is_hit = [&](const Row* row) {
       return predictor.compare(*row) == Agreement::exact &&
              !predictor.leaves_open(row->request(), predictor.model().predict(row->request()));
-    });
+    };
+    const auto hits = std::ranges::count_if(sample_.rows(), is_hit);
+    // Some format gives zero for almost any input, so zeros alone are no evidence.
+    const auto telling_hits = std::ranges::count_if(
+        sample_.rows(), [&](const Row* row) { return output_bits(*row) != 0U && is_hit(row); });
+    if (telling_hits == 0) continue;
     // Each point of cost must earn a five-hundredth of the rows.
     const std::ptrdiff_t merit = 500 * hits - rows * space_.cost(credible.hypothesis);
     if (4 * hits > std::ssize(credible.missed) && (!closest || merit > best_merit)) {

@@ -47,6 +47,7 @@ Examples:
   }
 
   Status run() override {
+    refuse_to_overwrite(profile_path_, {path_.value_or(""), reading_.inputs_path.value_or("")});
     if (const auto status = path_ ? of_tensors(*path_) : std::nullopt) return *status;
     if (!tensor_flags_.text().empty())
       throw std::invalid_argument("these apply only to tensor files:" + tensor_flags_.text());

@@ -15,7 +15,10 @@ class MergeCommand : public Command {
     options.footer("Example:\n  verify merge shard-*.json --junit sweep.xml");
   }
 
-  Status run() override { return report_.write(merge_shards(paths_)); }
+  Status run() override {
+    report_.spare(paths_);
+    return report_.write(merge_shards(paths_));
+  }
 
  private:
   std::vector<std::string> paths_;

@@ -38,6 +38,8 @@ class ReplayCommand : public Command {
   Status run() override {
     if (printf_format_) replay_.reading.precision = parse_printf(*printf_format_);
     if (paths_.empty()) paths_.push_back(corpus_folder().string());
+    report_.spare(paths_);
+    report_.spare({replay_.reading.inputs_path.value_or(""), replay_.profile.value_or("")});
     replay_.samples_wanted = report_.samples_wanted();
     tensors::TensorOptions tensor_options = tensor_flags_.options(replay_.reading);
     tensor_options.tolerance = replay_.judging.tolerance;

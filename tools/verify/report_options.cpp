@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
+#include <stdexcept>
 
 #include "input/input_error.hpp"
 #include "output/whole_file.hpp"
@@ -32,6 +34,11 @@ void ReportOptions::declare(Options& options) {
   options.text("--html", html_, "FILE", "Also write the report as one HTML page");
 }
 
+void ReportOptions::spare(const std::vector<std::string>& inputs) const {
+  refuse_to_overwrite(junit_, inputs);
+  refuse_to_overwrite(html_, inputs);
+}
+
 Status ReportOptions::write(const Report& report) const {
   fmt::print(stderr, "{}", error_lines(report));
   // The runner reads both streams, and JSON must have standard output to itself.
@@ -45,6 +52,16 @@ Status ReportOptions::write(const Report& report) const {
       status = std::max(status, try_to_write(*name, writer(report)));
   }
   return status;
+}
+
+void refuse_to_overwrite(const std::optional<std::string>& output,
+                         const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    std::error_code ignored;
+    if (output && std::filesystem::is_regular_file(input, ignored) &&
+        std::filesystem::equivalent(*output, input, ignored))
+      throw std::invalid_argument(*output + " is also an input, so it will not be overwritten");
+  }
 }
 
 Status try_to_write(const std::string& path, std::string_view content) {

@@ -12,6 +12,9 @@ class ReportOptions {
   /// How many observations the report should keep for its plots.
   [[nodiscard]] std::size_t samples_wanted() const { return html_ ? std::size_t{1} << 20 : 0; }
 
+  /// Throws std::invalid_argument if writing the report would destroy one of `inputs`.
+  void spare(const std::vector<std::string>& inputs) const;
+
   /// Returns the report's status.
   [[nodiscard]] Status write(const Report& report) const;
 
@@ -20,6 +23,10 @@ class ReportOptions {
   std::optional<std::string> junit_;
   std::optional<std::string> html_;
 };
+
+/// Throws std::invalid_argument if `output` is one of `inputs`.
+void refuse_to_overwrite(const std::optional<std::string>& output,
+                         const std::vector<std::string>& inputs);
 
 /// Prints the cause if the file cannot be written, so that the other outputs are not lost with it.
 Status try_to_write(const std::string& path, std::string_view content);

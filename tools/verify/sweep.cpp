@@ -103,6 +103,10 @@ class SweepCommand : public Command {
 
   Status run() override {
     const ConverterSpec spec = converter_.spec();
+    std::vector<std::string> inputs = spec.includes;
+    inputs.insert(inputs.end(), {spec.lib.value_or(""), profile_.value_or("")});
+    report_.spare(inputs);
+    refuse_to_overwrite(save_, inputs);
     if (save_ == "-")
       throw std::invalid_argument("--save needs a file, since the report has standard output");
     if (all_ && spec.is_foreign())

@@ -118,3 +118,16 @@ TEST_CASE("formats lists the catalogue or one format") {
             verify("formats binary8p3se --json").out)["formats"][0]["max"]["value"] == "49152");
   CHECK(verify("formats e4m3").status == 2);
 }
+
+TEST_CASE("no output takes the place of an input") {
+  for (const char* arguments :
+       {"good.csv --html ./good.csv", "diagnose good.csv --save-profile good.csv",
+        "merge good.csv --junit good.csv"})
+    CHECK_CONTAINS(verify(arguments).err, "good.csv is also an input");
+}
+
+TEST_CASE("a converter that gives only zeros has no model") {
+  const Run run = verify("diagnose --from f16 --to bf16 --text-cmd 'sed s/.*/0/' --json");
+  CHECK(run.status == 1);
+  CHECK(run.json()["diagnosis"]["models"].empty());
+}
