@@ -41,7 +41,7 @@ run_linters() {
   lint_python || status=1
   say "clang-tidy"
   configure "$root/build" -DHALFULP_BUILD_TESTS=ON
-  run-clang-tidy-19 -quiet -p "$root/build" -j "$(nproc)" >"$root/build/clang-tidy.log" 2>&1 || {
+  run-clang-tidy-22 -quiet -p "$root/build" -j "$(nproc)" >"$root/build/clang-tidy.log" 2>&1 || {
     grep -vE '^$|warnings? generated|^\[ *[0-9]+/[0-9]+\]' "$root/build/clang-tidy.log" >&2
     status=1
   }

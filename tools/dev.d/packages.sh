@@ -5,7 +5,7 @@ build_packages=(g++ cmake ninja-build libboost-dev libcli11-dev libfmt-dev libhw
 test_packages=(python3 python3-numpy)
 full_packages=(chromium fonts-dejavu-core clang-19)
 bench_packages=(libbenchmark-dev libeigen3-dev python3 time)
-lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
 
 # Standard output belongs to verify, so all else goes to standard error.
 say() { printf 'tools/dev: %s\n' "$*" >&2; }

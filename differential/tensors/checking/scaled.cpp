@@ -8,6 +8,7 @@
 #include "halfulp/blocks.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "halfulp/names.hpp"
+#include "reports/ordering.hpp"
 #include "tensors/checking/element_tally.hpp"
 #include "tensors/checking/losses.hpp"
 #include "tensors/checking/race.hpp"
@@ -109,17 +110,21 @@ class ScaledCheck {
 
   void add_models() {
     const ScaleModel& rule = check_.model();
-    std::stable_partition(recipes_.begin(), recipes_.end(),
-                          [&](const ElementRecipe& recipe) { return recipe.name == rule.name; });
+    move_to_front(recipes_, [&](const ElementRecipe& recipe) { return recipe.name == rule.name; });
     const bool is_given = rule.name == "given";
     std::vector<const ElementRecipe*> usable;
     for (const ElementRecipe& recipe : recipes_) {
-      if (is_given ? !recipe.ignores_scale
-                   : check_.may_be_given() || recipe.is_inverse == rule.is_inverse) {
+      // Elements that were made from the maximum are right only beside a scale that was too.
+      if (recipe.ignores_scale && !rule.is_plain_ratio) continue;
+      if (is_given || check_.may_be_given() || recipe.is_inverse == rule.is_inverse)
         usable.push_back(&recipe);
-      }
     }
-    if (usable.empty()) usable.push_back(&recipes_.front());
+    // A stated recipe that goes the other way than the scales is still what they are judged by.
+    if (usable.empty() && !recipes_.front().ignores_scale) usable.push_back(&recipes_.front());
+    if (usable.empty()) {
+      throw Unjudgeable("--recipe " + recipes_.front().name +
+                        " does not go with its scales, which are " + rule.name);
+    }
     for (const ElementRecipe* recipe : usable) {
       models_.push_back({recipe});
       if (is_given || recipe->ignores_scale || recipe->is_inverse != rule.is_inverse) continue;
@@ -128,7 +133,7 @@ class ScaledCheck {
         models_.push_back({recipe, Basis::unrounded});
     }
     // Where the scales follow no rule, a recipe that needs one must do better to be believed.
-    std::stable_partition(models_.begin(), models_.end(), [&](const ElementModel& model) {
+    move_to_front(models_, [&](const ElementModel& model) {
       return !check_.may_be_given() || !model.needs_rule();
     });
     add_explaining_models(usable);
