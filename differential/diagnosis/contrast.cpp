@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "diagnosis/ordering.hpp"
 #include "halfulp/catalogue.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "halfulp/text.hpp"
+#include "reports/ordering.hpp"
 #include "sweeps/edges.hpp"
 
 namespace halfulp::diagnosis {

@@ -8,11 +8,11 @@
 
 #include "diagnosis/key_values.hpp"
 #include "diagnosis/kinds.hpp"
-#include "diagnosis/ordering.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "judging/comparison.hpp"
 #include "judging/failure.hpp"
 #include "observations/values.hpp"
+#include "reports/ordering.hpp"
 
 namespace halfulp::diagnosis {
 namespace {

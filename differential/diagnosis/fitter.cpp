@@ -4,7 +4,7 @@
 
 #include "diagnosis/formats.hpp"
 #include "diagnosis/kinds.hpp"
-#include "diagnosis/ordering.hpp"
+#include "reports/ordering.hpp"
 
 namespace halfulp::diagnosis {
 namespace {
@@ -159,15 +159,10 @@ std::optional<Hypothesis> Fitter::closest_of(const std::vector<Scored>& results)
     };
     const auto hits = std::ranges::count_if(sample_.rows(), is_hit);
     // Some format gives zero for almost any input, so zeros alone are no evidence.
-<<<<<<< HEAD
     const auto telling_hits = std::ranges::count_if(sample_.rows(), [&](const Row* row) {
       const auto* bits = std::get_if<std::uint64_t>(&row->observation.output);
       return (bits == nullptr || *bits != 0) && is_hit(row);
     });
-=======
-    const auto telling_hits = std::ranges::count_if(
-        sample_.rows(), [&](const Row* row) { return output_bits(*row) != 0U && is_hit(row); });
->>>>>>> blocks
     if (telling_hits == 0) continue;
     // Each point of cost must earn a five-hundredth of the rows.
     const std::ptrdiff_t merit = 500 * hits - rows * space_.cost(credible.hypothesis);

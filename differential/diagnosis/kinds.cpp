@@ -5,11 +5,11 @@
 #include <map>
 #include <random>
 
-#include "diagnosis/ordering.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "judging/comparison.hpp"
 #include "oracle/codec.hpp"
 #include "oracle/text.hpp"
+#include "reports/ordering.hpp"
 
 namespace halfulp::diagnosis {
 namespace {

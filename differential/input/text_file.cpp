@@ -30,12 +30,12 @@ void TextFile::rewind() {
 }
 
 bool TextFile::read_chunk() {
-  constexpr std::size_t chunk_size = 1 << 18;
+  constexpr std::size_t read_size = 1 << 18;
   buffer_.erase(0, next_);
   next_ = 0;
   const std::size_t kept = buffer_.size();
-  buffer_.resize(kept + chunk_size);
-  buffer_.resize(kept + std::fread(buffer_.data() + kept, 1, chunk_size, file_.get()));
+  buffer_.resize(kept + read_size);
+  buffer_.resize(kept + std::fread(buffer_.data() + kept, 1, read_size, file_.get()));
   if (std::ferror(file_.get()) != 0) throw error("cannot read past this line");
   return buffer_.size() > kept;
 }

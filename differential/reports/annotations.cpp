@@ -27,48 +27,61 @@ std::string place_properties(const std::string& path, std::string_view location)
   return parse_unsigned(line) ? fmt::format("{}line={},", properties, line) : properties;
 }
 
+/// GitHub shows only this many of each level for a step.
+constexpr std::size_t most_annotations = 10;
+
+class Annotations {
+ public:
+  void add(bool is_error, const std::string& place, std::string_view title,
+           const std::string& message) {
+    if (++(is_error ? errors_ : warnings_) > most_annotations) return;
+    std::string lines = printable_lines(message);
+    if (!lines.empty()) lines.pop_back();
+    commands_ += fmt::format("::{} {}title=halfulp {}::{}\n", is_error ? "error" : "warning", place,
+                             title, percent_encoded(lines, "%\n"));
+  }
+
+  /// Adds the file's problem of each sort that has this rank.
+  void add_problems(const Report& report, const FileReport& file, std::size_t rank) {
+    const auto place = [&](const std::string& location) {
+      return report.sweep ? "" : place_properties(file.path, location);
+    };
+    if (rank < file.errors.size())
+      add(true, place(file.errors[rank].location), "bad input", printable(file.errors[rank].text));
+    if (rank < file.failures.size())
+      add(true, place(file.failures[rank].location), "mismatch",
+          printable(failure_phrase(file.failures[rank])));
+    if (rank < file.unchecked.size())
+      add(report.strict, place(file.unchecked[rank].location), "unchecked values",
+          printable(file.unchecked[rank].text));
+    if (rank < file.stale.size())
+      add(false, place(file.path), "stale profile entry", printable(file.stale[rank]));
+  }
+
+  std::string take() { return std::move(commands_); }
+
+ private:
+  std::size_t errors_ = 0;
+  std::size_t warnings_ = 0;
+  std::string commands_;
+};
+
 }  // namespace
 
 std::string github_annotations(const Report& report) {
-  // GitHub shows only this many of each level for a step.
-  constexpr int most_shown = 10;
-  std::string commands;
-  std::map<std::string_view, int> shown;
-  const auto annotate = [&](std::string_view level, const std::string& place,
-                            std::string_view title, const std::string& message) {
-    if (++shown[level] > most_shown) return;
-    std::string lines = printable_lines(message);
-    if (!lines.empty()) lines.pop_back();
-    commands += fmt::format("::{} {}title=halfulp {}::{}\n", level, place, title,
-                            percent_encoded(lines, "%\n"));
-  };
+  Annotations annotations;
   if (!report.converter_failure.empty())
-    annotate("error", "", "converter failure", report.converter_failure);
+    annotations.add(true, "", "converter failure", report.converter_failure);
   for (const Probe& probe : report.sweep ? report.sweep->probes : std::vector<Probe>{}) {
     if (probe.result == Probe::Result::dependent)
-      annotate(probe.fails(report.strict) ? "error" : "warning", "", "dependence",
-               probe.name + ": " + probe.witness);
+      annotations.add(probe.fails(report.strict), "", "dependence",
+                      probe.name + ": " + probe.witness);
   }
   // Each file's first problem comes before any file's second.
-  for (std::size_t rank = 0; rank < most_shown; ++rank) {
-    for (const FileReport& file : report.files) {
-      const auto place = [&](const std::string& location) {
-        return report.sweep ? "" : place_properties(file.path, location);
-      };
-      if (rank < file.errors.size())
-        annotate("error", place(file.errors[rank].location), "bad input",
-                 printable(file.errors[rank].text));
-      if (rank < file.failures.size())
-        annotate("error", place(file.failures[rank].location), "mismatch",
-                 printable(failure_phrase(file.failures[rank])));
-      if (rank < file.unchecked.size())
-        annotate(report.strict ? "error" : "warning", place(file.unchecked[rank].location),
-                 "unchecked values", printable(file.unchecked[rank].text));
-      if (rank < file.stale.size())
-        annotate("warning", place(file.path), "stale profile entry", printable(file.stale[rank]));
-    }
+  for (std::size_t rank = 0; rank < most_annotations; ++rank) {
+    for (const FileReport& file : report.files) annotations.add_problems(report, file, rank);
   }
-  return commands;
+  return annotations.take();
 }
 
 }  // namespace halfulp

@@ -6,6 +6,7 @@
 
 #include "format/strings.hpp"
 #include "input/input_error.hpp"
+#include "reports/ordering.hpp"
 #include "reports/sweep_reader.hpp"
 
 namespace halfulp {
@@ -16,7 +17,7 @@ bool has_lower_input(const Failure& a, const Failure& b) { return a.input.bits <
 
 /// Keeps the lowest inputs, so that the list does not depend on how the work was split.
 void keep_first_failures(std::vector<Failure>& failures) {
-  std::stable_sort(failures.begin(), failures.end(), has_lower_input);
+  sort_by(failures, [](const Failure& failure) { return failure.input.bits; });
   std::set<std::pair<MismatchKind, std::string>> seen;
   std::vector<Failure> kept;
   for (Failure& failure : failures) {

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "halfulp/detail/layout.hpp"
+#include "reports/ordering.hpp"
 #include "sweeps/edges.hpp"
 
 namespace halfulp {
@@ -74,9 +75,7 @@ class Prober {
     std::shuffle(shuffled.begin(), shuffled.end(), std::mt19937_64(shuffled.size()));
     const std::uint64_t magnitude = detail::ones(8 * static_cast<int>(converter_.sizes().in) - 1);
     std::vector<std::size_t> rising = shuffled;
-    std::stable_sort(rising.begin(), rising.end(), [&](std::size_t a, std::size_t b) {
-      return (inputs_[a] & magnitude) < (inputs_[b] & magnitude);
-    });
+    sort_by(rising, [&](std::size_t i) { return inputs_[i] & magnitude; });
     return {shuffled, {rising.rbegin(), rising.rend()}, rising};
   }
 

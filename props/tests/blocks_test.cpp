@@ -120,8 +120,8 @@ TEST_CASE("NVFP4 has a scale for the tensor and one for each block") {
   values[16] = f32_of(-12);
   values[17] = f32_of(5);
   values[48] = 0x7f800000;
-  for (const std::string recipe : {"exact", "torchao"}) {
-    const Blocks blocks = quantized("format=nvfp4 recipe=" + recipe, values);
+  for (const char* recipe : {"exact", "torchao"}) {
+    const Blocks blocks = quantized(std::string("format=nvfp4 recipe=") + recipe, values);
     CHECK(blocks.tensor_scale == f32_of(2));
     CHECK(blocks.scales == std::vector<std::uint8_t>{0x7e, 0x38, 0x08, 0x7f});
     CHECK(blocks.elements[0] == 0x07);

@@ -20,11 +20,8 @@ struct Call {
 };
 
 /// The state of the bytes around the output buffer.
-enum class Guard : std::uint64_t {
-  none,
-  intact,
-  broken
-};  // NOLINT(performance-enum-size): a word.
+// NOLINTNEXTLINE(performance-enum-size): it is a word of the protocol.
+enum class Guard : std::uint64_t { none, intact, broken };
 
 /// A host sends an empty one when it is ready.
 struct Reply {

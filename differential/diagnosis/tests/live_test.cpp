@@ -147,9 +147,9 @@ TEST_CASE("an unknown fault is left over, beside the known ones") {
     return is_in_odd_range ? 0x50 : x >> 8;
   });
   CHECK(diagnosis.of - diagnosis.explained >= 256);
-  REQUIRE(diagnosis.models.size() == 1);
+  REQUIRE(std::ssize(diagnosis.models) == 1);
   CHECK(diagnosis.models[0].keys.get("round") == "rtz");
-  REQUIRE(diagnosis.remainder.size() == 1);
+  REQUIRE(std::ssize(diagnosis.remainder) == 1);
   CHECK(diagnosis.remainder[0].kind == "values in the target's normal range that are far off");
   CHECK(diagnosis.remainder[0].witness.input.bits == "0x4400");
 }

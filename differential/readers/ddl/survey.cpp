@@ -14,7 +14,7 @@ Survey::Survey(TextFile& file) {
 }
 
 const Type& Survey::resolve(const Object& object, const Type& type) const {
-  if (type.content != Type::Content::named) return type;
+  if (type.content != Type::Content::named) return type;  // NOLINT(*-from-parameter)
   const auto found = named_types_.find({object.file_index, join_path("/", type.name)});
   return found == named_types_.end() ? type : found->second;
 }

@@ -5,6 +5,7 @@
 #include "format/strings.hpp"
 #include "halfulp/names.hpp"
 #include "reports/html/charts.hpp"
+#include "reports/ordering.hpp"
 #include "reports/phrases.hpp"
 #include "reports/plot_window.hpp"
 #include "reports/tensor_writers.hpp"
@@ -57,8 +58,7 @@ std::string verdict_part(const Report& report) {
 
 std::string counts_table(std::string_view subject,
                          std::vector<std::pair<std::string, Counts>> entries) {
-  std::stable_partition(entries.begin(), entries.end(),
-                        [](const auto& entry) { return entry.second.mismatch > 0; });
+  move_to_front(entries, [](const auto& entry) { return entry.second.mismatch > 0; });
   std::string rows;
   for (const auto& [name, counts] : entries) {
     rows += tagged("<tr><td><code>{}</code></td>", name);

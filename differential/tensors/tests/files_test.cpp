@@ -116,7 +116,7 @@ TEST_CASE("a tensor with no counterpart is unchecked and its name cannot drive t
                                                  {"none", "F32", "0,3", ""}}));
   check_passes(report, 6);
   CHECK(report.totals().unchecked == 7);
-  CHECK(report.files.at(0).tensors.size() == 4);
+  CHECK(std::ssize(report.files.at(0).tensors) == 4);
   CHECK_CONTAINS(text_report(report), "extra\\x1b[2J");
   CHECK_CONTAINS(text_report(report), "only the originals have");
   check_refused(replay_pair(safetensors({{"v", "F16", "2,3", six_f16}}), six_originals),

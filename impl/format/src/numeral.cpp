@@ -23,6 +23,18 @@ std::optional<std::int64_t> parse_exponent(std::string_view text) {
   return negative ? -size : size;
 }
 
+/// Zeros are only counted, until another digit shows that they are not the last.
+void append_digit(Numeral& numeral, char digit) {
+  if (digit == '0') {
+    ++numeral.trailing_zeros;
+    return;
+  }
+  if (!numeral.digits.empty() && numeral.trailing_zeros > 0)
+    numeral.digits.append(static_cast<std::size_t>(numeral.trailing_zeros), '0');
+  numeral.trailing_zeros = 0;
+  numeral.digits.push_back(is_digit(digit) ? digit : static_cast<char>(digit | ' '));
+}
+
 std::optional<Numeral> parse_finite(std::string_view text, bool negative) {
   const bool hex = consume(text, "0x") || consume(text, "0X");
   Numeral numeral{hex ? Numeral::Kind::base_16 : Numeral::Kind::base_10, negative};
@@ -37,14 +49,7 @@ std::optional<Numeral> parse_finite(std::string_view text, bool negative) {
     if (hex ? hex_digit(c) < 0 : !is_digit(c)) break;
     has_digits = true;
     if (has_point) ++numeral.fraction_digits;
-    if (c == '0') {
-      ++numeral.trailing_zeros;
-      continue;
-    }
-    if (!numeral.digits.empty() && numeral.trailing_zeros > 0)
-      numeral.digits.append(static_cast<std::size_t>(numeral.trailing_zeros), '0');
-    numeral.trailing_zeros = 0;
-    numeral.digits.push_back(is_digit(c) ? c : static_cast<char>(c | ' '));
+    append_digit(numeral, c);
   }
   if (!has_digits) return std::nullopt;
   if (!text.empty()) {

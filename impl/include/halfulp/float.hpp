@@ -161,7 +161,7 @@ class Float {
 
 /// Where the format lacks a value, its function gives what converting that value would.
 template <halfulp::Format F>
-class std::numeric_limits<halfulp::Float<F>> {
+class std::numeric_limits<halfulp::Float<F>> {  // NOLINT(bugprone-std-namespace-modification)
   using Float = halfulp::Float<F>;
 
   /// Bits are worked out at compile time, because device code cannot refer to F.

@@ -18,8 +18,10 @@ std::string tensor_sample(const std::string& name) {
 
 TEST_CASE("quantize prints one block a line") {
   Scratch folder;
-  for (const std::string engine : {"oracle", "scalar", "bulk"}) {
-    CHECK(run_verify(folder, "quantize --format mxfp8e4m3 --bits 0x3fffffff -1 --engine " + engine)
+  for (const char* engine : {"oracle", "scalar", "bulk"}) {
+    CHECK(run_verify(
+              folder,
+              std::string("quantize --format mxfp8e4m3 --bits 0x3fffffff -1 --engine ") + engine)
               .out == "0x77 0x7e 0xf8" + zero_bytes(30));
   }
   CHECK(run_verify(folder, "quantize --format mxfp4 --bits --packed 1 6").out ==

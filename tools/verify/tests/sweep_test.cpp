@@ -54,9 +54,9 @@ TEST_CASE("merged shards give the report of the whole") {
   Scratch folder;
   const std::string sweep = "sweep --from bf16 --to f16 --cmd cat --json ";
   const auto whole = run_verify(folder, sweep).json();
-  for (const std::string shard : {"0", "1", "2"})
+  for (const char* shard : {"0", "1", "2"})
     folder.write(
-        shard + ".json",
+        std::string(shard) + ".json",
         run_verify(folder, std::string(sweep).append("--shard ").append(shard).append("/3")).out);
   const Run merged = run_verify(folder, "merge 2.json 0.json 1.json --json");
   CHECK(merged.status == 1);
