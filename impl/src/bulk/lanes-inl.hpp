@@ -16,6 +16,13 @@
 
 #include "bulk/kernels.hpp"
 
+// Instrumenting up to eight inlined copies of a step would take minutes to compile.
+#if defined(__SANITIZE_ADDRESS__)
+#define HALFULP_STEP HWY_NOINLINE
+#else
+#define HALFULP_STEP HWY_INLINE
+#endif
+
 #if HWY_TARGET != HWY_SCALAR
 HWY_BEFORE_NAMESPACE();
 namespace halfulp::bulk::HWY_NAMESPACE {

@@ -30,7 +30,7 @@ class NarrowStep {
   NarrowStep(const NarrowPlan& plan, const Batch& batch)
       : plan_(plan), in_(batch.in), random_(batch.random) {}
 
-  HWY_INLINE Vector<Lane> operator()(std::size_t index) const {
+  HALFULP_STEP Vector<Lane> operator()(std::size_t index) const {
     const V bits = load_source(index);
     V magnitude = hn::And(bits, all(sign_mask - 1));
     M negative = less<Lane>(bits, all(0));
@@ -186,15 +186,21 @@ void narrow(const NarrowPlan& plan, const Batch& batch) {
 
 template <Source source, Mode mode, bool plain>
 NarrowKernel select_size(const NarrowPlan& plan) {
-  if (plan.out_size == 1) return narrow<source, mode, plain, std::uint8_t>;
-  if (plan.out_size == 2) return narrow<source, mode, plain, std::uint16_t>;
+  // Small targets need only the high word of an f64, unless they are rounded stochastically.
+  if constexpr (source != Source::f64 || mode == Mode::stochastic) {
+    if (plan.out_size == 1) return narrow<source, mode, plain, std::uint8_t>;
+    if (plan.out_size == 2) return narrow<source, mode, plain, std::uint16_t>;
+  }
   return narrow<source, mode, plain, std::uint32_t>;
 }
 
 template <Source source, Mode mode>
 NarrowKernel select_plain(const NarrowPlan& plan) {
-  return plan.is_plain ? select_size<source, mode, true>(plan)
-                       : select_size<source, mode, false>(plan);
+  // The usual conversions from f32 have the packed kernel.
+  if constexpr (source != Source::f32) {
+    if (plan.is_plain) return select_size<source, mode, true>(plan);
+  }
+  return select_size<source, mode, false>(plan);
 }
 
 template <Source source>

@@ -27,7 +27,7 @@ class PackedStep {
 
   HWY_INLINE PackedStep(const NarrowPlan& plan, const Batch& batch) : plan_(plan), in_(batch.in) {}
 
-  HWY_INLINE Vector<T> operator()(std::size_t index) const {
+  HALFULP_STEP Vector<T> operator()(std::size_t index) const {
     V top;
     V exponent;
     V mantissa;
