@@ -25,13 +25,14 @@ add_library(halfulp_tensors STATIC
   options.cpp
   originals.cpp
   recording.cpp
-  replayer.cpp)
+  replayer.cpp
+  stated_flags.cpp)
 target_link_libraries(halfulp_tensors PUBLIC halfulp_differential)
 # The recipes are f32 arithmetic step by step, so no step may be fused or reordered.
 target_compile_options(halfulp_tensors PRIVATE -fno-fast-math -ffp-contract=off)
 
 if(HALFULP_BUILD_TESTS)
-  halfulp_add_tests(tensors SOURCES tests/checking_test.cpp tests/files_test.cpp LIBRARIES halfulp_tensors)
+  halfulp_add_tests(tensors SOURCES tests/checking_test.cpp tests/files_test.cpp tests/scales_test.cpp LIBRARIES halfulp_tensors)
   target_compile_definitions(tensors_tests PRIVATE
     HALFULP_TENSOR_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/tests/data")
 

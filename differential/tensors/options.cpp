@@ -43,7 +43,9 @@ std::uint32_t parse_tensor_scale(std::string_view text) {
 }
 
 std::string parse_tensor_scale_rule(std::string_view text) {
-  return one_of("--scale", text, "floor ceil rceil even amax amax-inverse given exact torchao");
+  return one_of("--scale", text,
+                "floor ceil rceil even amax amax-240 amax-224 amax-inverse amax-inverse-240 "
+                "amax-inverse-224 given exact torchao");
 }
 
 std::string parse_tensor_recipe(std::string_view text) {

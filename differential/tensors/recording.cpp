@@ -14,7 +14,7 @@ void record_finding(Finding finding, FileReport& file) {
   const TensorReport& tensor = file.tensors.emplace_back(std::move(finding.report));
   file.counts +=
       {.match = tensor.match, .unspecified = tensor.unspecified, .mismatch = tensor.mismatch};
-  if (!finding.note.empty()) record_note(finding.note, file);
+  for (const std::string& note : finding.notes) record_note(note, file);
   // Each tensor's first failure is listed even when the list is full.
   const std::size_t room = most_failures - std::min(file.failures.size(), most_failures - 1);
   finding.failures.resize(std::min(finding.failures.size(), room));

@@ -6,7 +6,6 @@
 #include <filesystem>
 
 #include "format/strings.hpp"
-#include "halfulp/names.hpp"
 #include "input/text_file.hpp"
 #include "tensors/checking/finding.hpp"
 #include "tensors/files/tensor_file.hpp"
@@ -88,6 +87,7 @@ void TensorReplayer::replay_file(const std::string& path, std::vector<std::strin
   if (set != set_.paths) open_set(std::move(set));
 
   FileReport file{.path = TextFile::name_for(path), .notes = originals_.notes};
+  for (const std::string& note : set_.notes) record_note(note, file);
   for (const InputError& error : set_.errors) {
     const std::string place = error.location();
     if (set_.paths.size() == 1 || place == file.path || place.starts_with(file.path + ' ')) {
@@ -118,7 +118,7 @@ void TensorReplayer::replay_file(const std::string& path, std::vector<std::strin
 void TensorReplayer::use_originals_for(const std::string& path, Report& report) {
   const std::string wanted = options_.inputs.value_or(inputs_beside(path));
   if (wanted == originals_path_) return;
-  finish(report);
+  report_unmatched(report);
   set_ = {};
   originals_path_.clear();
   originals_ = wanted.empty() ? Originals{} : open_originals(wanted, options_);
@@ -174,6 +174,8 @@ void TensorReplayer::find_parts(bool is_unnamed) {
                       "'{{}}_scale'",
                       set_.parts.size()));
     }
+    if (const Tensor* own = set_.parts[0].*part)
+      set_.notes.push_back(tensor->file->name() + " overrides the file's " + own->name);
     set_.parts[0].*part = tensor;
   }
 }
@@ -200,14 +202,9 @@ void TensorReplayer::check(const Parts& parts, FileReport& file) {
       record_unchecked(parts.name, location, 0, "it is empty", file);
       return;
     }
-    record_finding(check_tensor(parts, *original, options_, answers_), file);
-    if (options_.keys.has("to") && stored.is_float() && stored.format != original->format &&
-        stored.format != parse_format(options_.keys.get("to"))) {
-      const bool has_overridden = file.tensors.back().judged_by.to == options_.keys.get("to");
-      record_note(fmt::format("--to {} {} the file's {}", options_.keys.get("to"),
-                              has_overridden ? "overrides" : "does not apply to", stored.type),
-                  file);
-    }
+    Finding finding = check_tensor(parts, *original, options_, answers_);
+    flags_.add(options_, finding);
+    record_finding(std::move(finding), file);
   } catch (const Unjudgeable& reason) {
     record_unchecked(parts.name, location, original->count(), reason.what(), file);
   } catch (const InputError& error) {
@@ -218,6 +215,11 @@ void TensorReplayer::check(const Parts& parts, FileReport& file) {
 }
 
 void TensorReplayer::finish(Report& report) {
+  report_unmatched(report);
+  flags_.finish(report);
+}
+
+void TensorReplayer::report_unmatched(Report& report) {
   for (const auto& [name, tensor] : originals_.tensors) {
     if (!last_file_ || originals_.is_unnamed || matched_.contains(name)) continue;
     record_unchecked(name, tensor.location(), tensor.count(),

@@ -10,6 +10,7 @@
 #include "tensors/checking/answers.hpp"
 #include "tensors/layouts/naming.hpp"
 #include "tensors/originals.hpp"
+#include "tensors/stated_flags.hpp"
 
 namespace halfulp::tensors {
 
@@ -25,7 +26,7 @@ class TensorReplayer {
   /// if `path` is for another reader.
   bool replay(const std::string& path, bool is_in_folder, Report& report);
 
-  /// Reports the originals that nothing was a counterpart of.
+  /// Reports the originals that nothing was a counterpart of, and flags that applied to nothing.
   void finish(Report& report);
 
  private:
@@ -34,6 +35,7 @@ class TensorReplayer {
     std::vector<std::string> paths;
     Checkpoint tensors;
     std::vector<InputError> errors;
+    std::vector<std::string> notes;
     std::vector<Parts> parts;
     std::deque<Tensor> side_tensors;  // From --scales-from and --tensor-scale.
   };
@@ -44,8 +46,10 @@ class TensorReplayer {
   void open_set(std::vector<std::string> paths);
   void find_parts(bool is_unnamed);
   void check(const Parts& parts, FileReport& file);
+  void report_unmatched(Report& report);
 
   TensorOptions options_;
+  StatedFlags flags_;
   Answers answers_;
   std::string originals_path_;
   Originals originals_;

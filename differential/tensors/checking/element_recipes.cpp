@@ -56,7 +56,6 @@ std::vector<ElementRecipe> nvfp4_recipes(const TensorScale& tensor_scale) {
 
 std::vector<ElementRecipe> scaled_float_recipes(const Bench& bench) {
   const Format& from = bench.layout.from;
-  const double max = bench.answers.numbers(bench.layout.element).max();
   std::vector<ElementRecipe> recipes = {dividing("exact-division", scale_itself, Precision::exact)};
   const auto add_for = [&](const Format& format, Precision precision) {
     const std::string prefix = format_name(format) + '-';
@@ -66,8 +65,10 @@ std::vector<ElementRecipe> scaled_float_recipes(const Bench& bench) {
         return numbers.nearest(in_f32(x));
       };
       const auto scale = [=](const Scaling& s) { return step(s.scale); };
-      const auto ratio = [=](const Scaling& s) { return step(max / s.largest); };
-      const auto ratio_in_steps = [=](const Scaling& s) { return step(step(1 / s.largest) * max); };
+      const auto ratio = [=](const Scaling& s) { return step(s.top / s.largest); };
+      const auto ratio_in_steps = [=](const Scaling& s) {
+        return step(step(1 / s.largest) * s.top);
+      };
       recipes.push_back(dividing(prefix + "division", scale, precision));
       recipes.push_back(multiplying(
           prefix + "reciprocal", [=](const Scaling& s) { return step(1 / s.scale); }, precision));
@@ -84,12 +85,11 @@ std::vector<ElementRecipe> scaled_float_recipes(const Bench& bench) {
   add_for(f32, Precision::f32);
   if (from == bf16 || from == f16) add_for(from, Precision::source);
   // The scale was held in a double, and rounded only to be stored.
-  recipes.push_back({"exact-multiplier",
-                     [max](const Scaling& s) { return Factors{max, s.largest}; },
+  recipes.push_back({"exact-multiplier", [](const Scaling& s) { return Factors{s.top, s.largest}; },
                      Precision::exact});
   recipes.back().ignores_scale = true;
   recipes.push_back(dividing(
-      "f64-division", [max](const Scaling& s) { return s.largest / max; }, Precision::exact));
+      "f64-division", [](const Scaling& s) { return s.largest / s.top; }, Precision::exact));
   recipes.back().ignores_scale = true;
   recipes.push_back(multiplying("exact-multiplier", scale_itself, Precision::exact));
   recipes.back().is_inverse = true;
@@ -106,9 +106,7 @@ std::vector<ElementRecipe> element_recipes(const Bench& bench, const TensorScale
   }
   auto recipes = format ? nvfp4_recipes(tensor_scale) : scaled_float_recipes(bench);
   for (const auto& stated : {bench.options.recipe, bench.options.scale_rule}) {
-    const auto is_other = [&](const ElementRecipe& recipe) {
-      return recipe.name != stated && !(stated == "exact" && recipe.name.starts_with("exact-"));
-    };
+    const auto is_other = [&](const ElementRecipe& recipe) { return !recipe.is_named(stated); };
     if (!std::all_of(recipes.begin(), recipes.end(), is_other)) std::erase_if(recipes, is_other);
   }
   return recipes;

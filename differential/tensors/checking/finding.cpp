@@ -12,6 +12,7 @@ Finding check_under(const Layout& layout, const TensorOptions& options, Answers&
   Pieces pieces(layout, is_sample);
   const Bench bench{layout, options, answers, pieces};
   Finding finding = layout.is_scaled() ? check_scaled(bench) : check_cast(bench);
+  finding.layout = layout;
   finding.report.name = layout.parts.name;
   finding.report.from = format_name(layout.from);
   finding.report.layout = layout.description();

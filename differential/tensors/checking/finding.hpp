@@ -16,7 +16,10 @@ namespace halfulp::tensors {
 struct Finding {
   TensorReport report;
   std::vector<Failure> failures;  ///< The first of them.
-  std::string note;
+  std::vector<std::string> notes;
+  Layout layout;
+  bool follows_stated_scale = false;
+  bool follows_stated_recipe = false;
 };
 
 /// What every step of a check works with.

@@ -29,10 +29,12 @@ struct ScaleModel {
   std::function<std::optional<double>(const Tile&)> wanted;
   bool is_inverse = false;      ///< Values are multiplied by it, not divided.
   double least_maximum = 0;     ///< A smaller maximum counts as this.
-  bool is_plain_ratio = false;  ///< It is that maximum over the element's, but for rounding.
+  bool is_plain_ratio = false;  ///< It is that maximum over `top`, but for rounding.
+  double top = 0;               ///< What the maximum is scaled to.
 
-  std::string fault = {};
-  std::size_t sound_model = 0;  ///< For a faulty model, the index of the one without its fault.
+  std::vector<std::string> faults = {};
+  bool rounds_maximum = false;  ///< One of the faults is in the arithmetic on the maximum.
+  std::size_t sound_model = 0;  ///< For a faulty model, the index of the one without faults.
   std::optional<Quantization> production = {};  ///< If halfulp's Quantizer follows this model.
 };
 
@@ -46,6 +48,7 @@ std::vector<TensorScale> derived_tensor_scales(const Bench& bench, double larges
 struct Scaling {
   double scale;
   double largest;
+  double top;  ///< What `largest` is scaled to.
 };
 
 /// A value is scaled to value * multiplier / divisor.
@@ -63,6 +66,10 @@ struct ElementRecipe {
   bool is_inverse = false;
   bool ignores_scale = false;  ///< It works from the tile's maximum instead.
   bool reads_negative_zero_as_zero = false;
+
+  [[nodiscard]] bool is_named(const std::optional<std::string>& stated) const {
+    return name == stated || (stated == "exact" && (name.empty() || name.starts_with("exact-")));
+  }
 };
 
 /// In order of preference.

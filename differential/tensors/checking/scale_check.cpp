@@ -1,5 +1,7 @@
 #include "tensors/checking/scale_check.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -23,45 +25,135 @@ Format tensor_scale_format(const Tensor& stored) {
   return stored.is_float() ? stored.format.value_or(f32) : f32;
 }
 
+/// Nearer than the scales from two bf16 maxima can be, so it is not that of a fused neighbour.
+bool is_close_scale(double a, double b) { return std::abs(a - b) < 0x1p-8 * std::min(a, b); }
+
+/// So near a power of two that a test put it there, not chance.
+bool is_on_binade_edge(double value) {
+  int exponent = 0;
+  const double fraction = std::frexp(value, &exponent);
+  const double distance = std::min(1 - fraction, 2 * fraction - 1);
+  return distance > 0 && distance <= 0x1p-20;
+}
+
+bool is_useless_scale(double stored, const Tile& tile, const ScaleModel& model,
+                      const Layout& layout) {
+  if (stored < 0) return true;
+  // ModelOpt lets an NVFP4 scale underflow, but nothing else gives these to a tile of numbers.
+  return tile.is_finite() && (tile.largest > 0 || model.name == "given") &&
+         (!std::isfinite(stored) || (stored == 0 && tile.largest > 0 && !layout.block_format));
+}
+
+bool is_inverse_by_name(const Tensor& stored) { return contains(stored.name, "global_scale"); }
+
 }  // namespace
 
 ScaleCheck::ScaleCheck(const Bench& bench)
     : bench_(bench), layout_(bench.layout), scales_(bench.answers.numbers(layout_.scale)) {
-  if (layout_.parts.tensor_scale != nullptr) {
-    add_entries_for_tensor_scale(*layout_.parts.tensor_scale);
-  } else {
-    const bool is_stated = layout_.block_format == nvfp4 && bench.options.tensor_scale_value;
-    is_tensor_scale_derived_ = !is_stated;
-    add_entries({is_stated ? bench.options.tensor_scale_value.value_or(1) : 1}, false);
-  }
+  needs_derived_scales_ = is_rule_stated();
+  add_all_entries();
   Race& race = race_.emplace(
       entries_.size(), bench.pieces.count_with_tiles(),
       [this](std::size_t entry, std::size_t piece) { return trial(entries_[entry], piece); });
   for (std::size_t i = 0; i < entries_.size(); ++i) race.handicap(i, entries_[i].misses);
-  best_ = judge_ = race.winner([](std::size_t /*entry*/) { return true; });
+  best_ = judge_ = choose(race);
   nearest_ = {judge_};
-  if (model().fault.empty()) return;
-
-  for (std::size_t i = judge_ + 1; i < entries_.size() && race.misses(judge_) == 0; ++i) {
-    const ScaleModel& other = entries_[i].model;
-    const bool is_rival = other.fault.empty() || other.sound_model == model().sound_model;
-    if (is_rival && race.stays_within(i, 0)) nearest_.push_back(i);
+  if (model().faults.empty()) {
+    is_untried(entries_[best_], tried_rivals_);
+    return;
   }
+  if (race.misses(best_) == 0) list_explanations(race);
   judge_ = model().sound_model;
   race.stays_within(judge_, std::numeric_limits<std::uint64_t>::max());
 }
 
-void ScaleCheck::add_entries_for_tensor_scale(const Tensor& stored) {
+/// A name that is none of this tensor's rules or recipes is for another tensor.
+bool ScaleCheck::is_rule_stated() const {
+  const TensorOptions& options = bench_.options;
+  if (options.scale_rule == "given" || (!options.scale_rule && !options.recipe)) return false;
+  const TensorScale any{1, 1.0};
+  const ElementRecipe recipe = element_recipes(bench_, any).front();
+  return scale_models(bench_, any).front().name == options.scale_rule ||
+         recipe.is_named(options.scale_rule) || recipe.is_named(options.recipe);
+}
+
+std::size_t ScaleCheck::choose(Race& race) {
+  std::size_t best =
+      race.winner([&](std::size_t i) { return entries_[i].model.faults.size() <= 1; });
+  if (race.misses(best) > 0 && layout_.block_format) {
+    const std::size_t combined = race.winner([](std::size_t /*entry*/) { return true; });
+    if (race.misses(combined) < race.misses(best)) best = combined;
+  }
+  const ScaleModel& faulty = entries_[best].model;
+  if (!faulty.rounds_maximum) return best;
+
+  // Rounding the maximum acts much as another rule does. Where both fit, the rule is believed,
+  // unless a maximum is where only a test for the fault would put it.
+  race.stays_within(faulty.sound_model, std::numeric_limits<std::uint64_t>::max());
+  if (entries_[faulty.sound_model].has_miss_on_edge) return best;
+  const std::size_t rule =
+      race.winner([&](std::size_t i) { return !entries_[i].model.rounds_maximum; });
+  if (race.misses(rule) > race.misses(best)) return best;
+  if (race.misses(rule) == 0 && entries_[rule].model.name != faulty.name) {
+    notes_.push_back(fmt::format(
+        "{0} fits scale={1}, but also {2} with {3}; pass --scale {1} or --scale {2} to say which "
+        "was meant",
+        layout_.parts.name, entries_[rule].model.name, faulty.name, faulty.faults.front()));
+  }
+  return rule;
+}
+
+void ScaleCheck::list_explanations(Race& race) {
+  std::vector<std::string> flags;
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    const ScaleModel& other = entries_[i].model;
+    const bool is_rival = other.faults.empty() || (other.sound_model == model().sound_model &&
+                                                   other.faults.size() == model().faults.size());
+    if (i == best_ || !is_rival || !race.stays_within(i, 0)) continue;
+    nearest_.push_back(i);
+    if (other.faults.empty()) flags.push_back("--scale " + other.name);
+  }
+  if (flags.empty()) return;
+  notes_.push_back(fmt::format("{} also fits a rule with no fault; if that was meant, pass {}",
+                               layout_.parts.name, join(flags, " or ")));
+}
+
+void ScaleCheck::add_all_entries() {
+  const Tensor* stored = layout_.parts.tensor_scale;
+  const std::optional<double> stated =
+      layout_.block_format == nvfp4 ? bench_.options.tensor_scale_value : std::nullopt;
+  if (stored != nullptr) {
+    const double value = read_tensor_scale(*stored);
+    const double t = is_inverse_by_name(*stored) ? in_f32(1 / value) : value;
+    if (!stated || stated == t) {
+      if (stated) needs_derived_scales_ = false;
+      add_entries_for_tensor_scale(*stored, value);
+      return;
+    }
+    notes_.push_back("--tensor-scale overrides the file's " + stored->name);
+  } else if (layout_.block_format == nvfp4 && !stated) {
+    notes_.emplace_back(
+        "where NVFP4 has no tensor scale, it is taken as 1; pass --tensor-scale to name or give "
+        "it");
+  }
+  is_tensor_scale_derived_ = !stated;
+  add_entries({stated.value_or(1)}, false);
+}
+
+double ScaleCheck::read_tensor_scale(const Tensor& stored) const {
   const Format format = tensor_scale_format(stored);
   if (stored.bytes() != format.element_size() || (stored.format && !stored.is_float()))
     throw Unjudgeable("its tensor scale, " + stored.description() + ", is not one float");
   std::array<std::uint8_t, 8> bytes = {};
   TensorReader(stored).read(0, stored.bytes(), bytes.data());
-  Numbers& numbers = bench_.answers.numbers(format);
-  const double value = numbers.value_of(load_element(bytes.data(), stored.bytes(), 0));
+  return bench_.answers.numbers(format).value_of(load_element(bytes.data(), stored.bytes(), 0));
+}
+
+void ScaleCheck::add_entries_for_tensor_scale(const Tensor& stored, double value) {
+  Numbers& numbers = bench_.answers.numbers(tensor_scale_format(stored));
   largest_ = bench_.pieces.largest();
 
-  const bool is_named_inverse = contains(stored.name, "global_scale");
+  const bool is_named_inverse = is_inverse_by_name(stored);
   for (const bool is_inverse : {is_named_inverse, !is_named_inverse}) {
     for (TensorScale derived : derived_tensor_scales(bench_, largest_, is_inverse)) {
       if (numbers.nearest(stored_form(derived)) != value && in_f32(value) != stored_form(derived))
@@ -75,16 +167,23 @@ void ScaleCheck::add_entries_for_tensor_scale(const Tensor& stored) {
       return;
     }
   }
+  add_entries_for_foreign_scale(is_named_inverse ? TensorScale{in_f32(1 / value), value}
+                                                 : TensorScale{value});
+  stored_tensor_scale_ = is_named_inverse ? TensorScale{1 / value, value} : TensorScale{value};
+}
+
+void ScaleCheck::add_entries_for_foreign_scale(const TensorScale& stored) {
   is_tensor_scale_derived_ = false;
-  if (value > 0 && std::isfinite(value)) {
-    add_entries(is_named_inverse ? TensorScale{in_f32(1 / value), value} : TensorScale{value},
-                false);
-  }
+  const bool is_usable = stored_form(stored) > 0 && std::isfinite(stored_form(stored));
+  if (is_usable && !needs_derived_scales_) add_entries(stored, false);
+  const auto all_derived = derived_tensor_scales(bench_, largest_, stored.inverse.has_value());
+  derived_tensor_scale_ = all_derived.front();
   std::set<double> blamed;
-  for (const TensorScale& derived : derived_tensor_scales(bench_, largest_, is_named_inverse)) {
+  for (const TensorScale& derived : all_derived) {
     if (blamed.insert(stored_form(derived)).second) add_entries(derived, true);
   }
-  stored_tensor_scale_ = is_named_inverse ? TensorScale{1 / value, value} : TensorScale{value};
+  // What was made right under a refused scale is not to blame as well.
+  if (is_usable && needs_derived_scales_) add_entries(stored, true);
 }
 
 void ScaleCheck::add_entries(const TensorScale& tensor_scale, bool blames_tensor_scale) {
@@ -101,14 +200,12 @@ void ScaleCheck::add_entries(const TensorScale& tensor_scale, bool blames_tensor
 
 std::uint64_t ScaleCheck::trial(Entry& entry, std::size_t index) {
   const Piece& piece = bench_.pieces.with_tiles(index);
+  const double element_max = bench_.answers.numbers(layout_.element).max();
   std::uint64_t misses = 0;
   for (std::size_t i = 0; i < piece.tiles.size(); ++i) {
     const Tile& tile = piece.tiles[i];
     const double stored = scales_.value_of(tile.stored_scale);
-    // ModelOpt lets an NVFP4 scale underflow, but nothing else gives these to a tile of numbers.
-    const bool is_useless =
-        tile.is_finite() && (tile.largest > 0 || entry.model.name == "given") &&
-        (!std::isfinite(stored) || (stored == 0 && tile.largest > 0 && !layout_.block_format));
+    const bool is_useless = is_useless_scale(stored, tile, entry.model, layout_);
     std::optional<std::uint64_t> expected;
     if (const auto wanted = entry.model.wanted(tile)) {
       ++entry.judged;
@@ -118,6 +215,10 @@ std::uint64_t ScaleCheck::trial(Entry& entry, std::size_t index) {
       continue;
     }
     entry.useless += is_useless ? 1 : 0;
+    entry.has_distant_miss =
+        entry.has_distant_miss || !expected || !is_close_scale(stored, scales_.value_of(*expected));
+    entry.has_miss_on_edge = entry.has_miss_on_edge || is_on_binade_edge(tile.largest) ||
+                             is_on_binade_edge(tile.largest / element_max);
     if (++misses > most_failures) continue;
     const double largest =
         tile.has_infinity ? std::numeric_limits<double>::infinity() : tile.largest;
@@ -131,12 +232,60 @@ std::uint64_t ScaleCheck::trial(Entry& entry, std::size_t index) {
   return misses;
 }
 
+/// Most models give a small tensor the same scales as some other does.
+bool ScaleCheck::is_untried(const Entry& entry, std::set<std::vector<double>>& tried) {
+  const ScaleModel& rule = entry.model;
+  std::vector<double> results = {stored_form(entry.tensor_scale), rule.is_inverse ? 1.0 : 0.0,
+                                 rule.is_plain_ratio ? rule.top : 0};
+  for (const Miss& miss : entry.first_misses) {
+    results.push_back(static_cast<double>(miss.tile));
+    results.push_back(static_cast<double>(miss.expected.value_or(0)));
+  }
+  return tried.insert(std::move(results)).second;
+}
+
+bool ScaleCheck::is_suspect(Race& race, std::size_t index, bool must_be_close) {
+  const Entry& entry = entries_[index];
+  if (!entry.model.faults.empty()) return false;
+  if (layout_.block_format) {
+    return entry.blames_tensor_scale &&
+           (!must_be_close ||
+            is_close_scale(stored_form(entry.tensor_scale), stored_form(stored_tensor_scale_))) &&
+           race.stays_within(index, 1);
+  }
+  // Goes from miss to miss, since the first distant one settles it.
+  bool is_done = false;
+  while (!entry.has_distant_miss && !is_done) is_done = race.stays_within(index, entry.misses);
+  return !entry.has_distant_miss && entry.misses > 0;
+}
+
+bool ScaleCheck::try_suspect(bool must_be_close) {
+  if (bench_.options.scale_rule == "given" ||
+      (layout_.block_format && bench_.options.tensor_scale_value)) {
+    return false;
+  }
+  while (race_ && next_suspect_ < entries_.size()) {
+    const std::size_t suspect = next_suspect_++;
+    if (!is_suspect(*race_, suspect, must_be_close) ||
+        !is_untried(entries_[suspect], tried_suspects_)) {
+      continue;
+    }
+    judge_ = suspect;
+    nearest_ = {suspect};
+    has_suspect_ = true;
+    return true;
+  }
+  return false;
+}
+
 bool ScaleCheck::try_rival() {
+  has_suspect_ = false;
   while (race_ && next_rival_ < entries_.size()) {
     const std::size_t rival = next_rival_++;
-    if (rival == best_ || !entries_[rival].model.fault.empty()) continue;
+    if (rival == best_ || !entries_[rival].model.faults.empty()) continue;
     if (!race_->stays_within(rival, entries_[best_].misses + 1) || race_->misses(rival) == 0)
       continue;
+    if (!is_untried(entries_[rival], tried_rivals_)) continue;
     judge_ = rival;
     nearest_ = {rival};
     return true;
@@ -146,8 +295,8 @@ bool ScaleCheck::try_rival() {
 
 bool ScaleCheck::may_be_given() const {
   const Entry& judge = entries_[judge_];
-  return !layout_.block_format && bench_.options.scale_rule != judge.model.name &&
-         judge.useless == 0 && 2 * judge.misses > judge.judged;
+  return !layout_.block_format && !needs_derived_scales_ && !has_suspect_ && judge.useless == 0 &&
+         2 * judge.misses > judge.judged;
 }
 
 bool ScaleCheck::has_given_tensor_scale() const {
@@ -174,13 +323,15 @@ void ScaleCheck::report(const std::string& conversion, Finding& finding) const {
     const auto shown = [&](const TensorScale& scale) {
       return shown_as(numbers.format(), numbers.bits_of(stored_form(scale)));
     };
-    finding.failures.push_back({.location = stored.location(),
-                                .conversion = conversion,
-                                .input = shown_maximum(largest_),
-                                .observed = shown(stored_tensor_scale_),
-                                .expected = shown(judge.tensor_scale),
-                                .reason = "the tensor scale of " + layout_.parts.name +
-                                          "; the input is its largest magnitude"});
+    const bool is_own = stored_form(judge.tensor_scale) != stored_form(stored_tensor_scale_);
+    finding.failures.push_back(
+        {.location = stored.location(),
+         .conversion = conversion,
+         .input = shown_maximum(largest_),
+         .observed = shown(stored_tensor_scale_),
+         .expected = shown(is_own ? judge.tensor_scale : derived_tensor_scale_),
+         .reason =
+             "the tensor scale of " + layout_.parts.name + "; the input is its largest magnitude"});
   }
   const Tensor& stored = *layout_.parts.scales;
   for (const Miss& miss : judge.first_misses) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,16 @@ class ScaleCheck {
   /// best does. In a small tensor, one changed scale can make the wrong rule look as good as that.
   bool try_rival();
 
+  /// Goes on to the next rule whose results the given scales may be changed copies of. If it
+  /// explains every element, the scales are to blame. `must_be_close` keeps to slight changes.
+  bool try_suspect(bool must_be_close);
+
+  /// Whether the elements are to be explained by the rule's scales, not the stored ones.
+  [[nodiscard]] bool has_suspect() const { return has_suspect_; }
+
+  /// What was assumed or left open, and the flag that settles it.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
   void report(const std::string& conversion, Finding& finding) const;
 
  private:
@@ -52,10 +63,20 @@ class ScaleCheck {
     std::uint64_t judged = 0;
     std::uint64_t misses = 0;
     std::uint64_t useless = 0;  // Scales that no elements could make up for.
+    bool has_distant_miss = false;
+    bool has_miss_on_edge = false;
     std::vector<Miss> first_misses = {};
   };
 
-  void add_entries_for_tensor_scale(const Tensor& stored);
+  void add_all_entries();
+  void add_entries_for_tensor_scale(const Tensor& stored, double value);
+  void add_entries_for_foreign_scale(const TensorScale& stored);
+  [[nodiscard]] double read_tensor_scale(const Tensor& stored) const;
+  [[nodiscard]] bool is_rule_stated() const;
+  std::size_t choose(Race& race);
+  void list_explanations(Race& race);
+  bool is_suspect(Race& race, std::size_t index, bool must_be_close);
+  static bool is_untried(const Entry& entry, std::set<std::vector<double>>& tried);
   void add_entries(const TensorScale& tensor_scale, bool blames_tensor_scale);
   std::uint64_t trial(Entry& entry, std::size_t index);
   [[nodiscard]] Shown shown_maximum(double largest) const;
@@ -67,9 +88,16 @@ class ScaleCheck {
   std::optional<Race> race_;
   std::size_t best_ = 0;
   std::size_t next_rival_ = 0;
+  std::size_t next_suspect_ = 0;
+  std::set<std::vector<double>> tried_rivals_;
+  std::set<std::vector<double>> tried_suspects_;
+  bool has_suspect_ = false;
+  bool needs_derived_scales_ = false;
+  std::vector<std::string> notes_;
   std::size_t judge_ = 0;
   std::vector<std::size_t> nearest_;
   TensorScale stored_tensor_scale_;
+  TensorScale derived_tensor_scale_;
   double largest_ = 0;
   bool is_tensor_scale_derived_ = true;
 };

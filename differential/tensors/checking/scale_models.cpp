@@ -37,6 +37,7 @@ class ScaleModels {
     } else {
       add_scaled_float();
     }
+    if (layout_.block_format) add_special_faults();
     return std::move(models_);
   }
 
@@ -55,32 +56,51 @@ class ScaleModels {
             }};
   }
 
-  void add_fault(std::size_t sound, const char* fault, decltype(ScaleModel::wanted) wanted) {
+  void add_rounding_fault(std::size_t sound, const char* fault,
+                          decltype(ScaleModel::wanted) wanted) {
     models_.push_back({.name = models_[sound].name,
                        .wanted = std::move(wanted),
-                       .fault = fault,
+                       .faults = {fault},
+                       .rounds_maximum = true,
                        .sound_model = sound});
   }
 
-  void add_maximum_faults(std::size_t sound) {
-    const auto wanted = models_[sound].wanted;
-    if (layout_.from != bf16) {
-      add_fault(sound, "max-via-bf16", [wanted, &narrow = answers_.numbers(bf16)](Tile tile) {
-        tile.largest = narrow.nearest(tile.largest);
-        tile.has_infinity |= std::isinf(tile.largest);
-        return wanted(tile);
-      });
+  void add_max_via_bf16(std::size_t sound) {
+    if (layout_.from == bf16) return;
+    add_rounding_fault(
+        sound, "max-via-bf16",
+        [wanted = models_[sound].wanted, &narrow = answers_.numbers(bf16)](Tile tile) {
+          tile.largest = narrow.nearest(tile.largest);
+          tile.has_infinity |= std::isinf(tile.largest);
+          return wanted(tile);
+        });
+  }
+
+  static ScaleModel with_special_faults(ScaleModel model, bool drops_nan, bool drops_infinity,
+                                        bool frees_zeros) {
+    if (drops_nan) model.faults.emplace_back("nan-dropped-from-max");
+    if (drops_infinity) model.faults.emplace_back("infinity-dropped-from-max");
+    if (frees_zeros) model.faults.emplace_back("zero-block-scale");
+    model.production.reset();
+    model.wanted = [=, wanted = std::move(model.wanted)](Tile tile) {
+      if (drops_nan) tile.has_nan = false;
+      // A maximum that drops NaN may keep an infinity, from which any scale can come.
+      if (tile.has_infinity && !tile.has_nan && (drops_nan || drops_infinity)) return Wanted{};
+      return frees_zeros && tile.largest == 0 && tile.is_finite() ? Wanted{} : wanted(tile);
+    };
+    return model;
+  }
+
+  /// Each touches blocks of its own kind, so they go with each other and with any other fault.
+  void add_special_faults() {
+    const std::size_t count = models_.size();
+    for (const unsigned set : {1U, 2U, 4U, 3U, 5U, 6U, 7U}) {
+      for (std::size_t base = 0; base < count; ++base) {
+        models_.push_back(
+            with_special_faults(models_[base], (set & 1) != 0, (set & 2) != 0, (set & 4) != 0));
+        if (models_[base].faults.empty()) models_.back().sound_model = base;
+      }
     }
-    add_fault(sound, "nan-dropped-from-max", [wanted](Tile tile) {
-      tile.has_nan = false;
-      return tile.has_infinity ? Wanted{} : wanted(tile);
-    });
-    add_fault(sound, "infinity-dropped-from-max", [wanted](const Tile& tile) {
-      return tile.has_infinity && !tile.has_nan ? Wanted{} : wanted(tile);
-    });
-    add_fault(sound, "zero-block-scale", [wanted](const Tile& tile) {
-      return tile.largest == 0 && tile.is_finite() ? Wanted{} : wanted(tile);
-    });
   }
 
   /// The logarithm is rounded to `precision` before it is made whole.
@@ -94,8 +114,6 @@ class ScaleModels {
     };
   }
 
-  /// A fault of the default rule comes before another rule. Where both fit, every block that tells
-  /// them from the default is on the very edge of a binade, which is no sign of a chosen rule.
   void add_mx() {
     const auto is_stated = [&](ScaleRule rule) {
       return options_.scale_rule == scale_rule_name(rule);
@@ -107,12 +125,13 @@ class ScaleModels {
       models_.push_back(block_model(scale_rule_name(rule), power_of_two(rule)));
       models_.back().production = Quantization{.format = format_, .scale = rule};
       if (rule != ScaleRule::even) {
-        add_fault(sound, "float-log2",
-                  block_model("", by_float_log2(rule, answers_.numbers(f32))).wanted);
+        add_rounding_fault(sound, "float-log2",
+                           block_model("", by_float_log2(rule, answers_.numbers(f32))).wanted);
         if (source_.format() != f32)
-          add_fault(sound, "float-log2", block_model("", by_float_log2(rule, source_)).wanted);
+          add_rounding_fault(sound, "float-log2",
+                             block_model("", by_float_log2(rule, source_)).wanted);
       }
-      add_maximum_faults(sound);
+      add_max_via_bf16(sound);
     }
   }
 
@@ -153,22 +172,32 @@ class ScaleModels {
     keep_only(options_.scale_rule);
     keep_only(options_.recipe);
     for (std::size_t sound = 0, count = models_.size(); sound < count; ++sound)
-      add_maximum_faults(sound);
+      add_max_via_bf16(sound);
   }
 
   /// Nothing fixes the scale of a tile that is all zero or not finite.
-  void add_tile_model(const std::string& name, const FromLargest& scale, double least_maximum,
-                      double least_scale = 0) {
+  void add_tile_model(const std::string& rule, double top, const FromLargest& scale,
+                      double least_maximum, double least_scale = 0) {
     const auto wanted = [=](const Tile& tile) -> Wanted {
       if (tile.largest == 0 || !tile.is_finite()) return std::nullopt;
       return std::max(scale(std::max(tile.largest, least_maximum)), least_scale);
     };
-    models_.push_back(
-        {name, wanted, name == "amax-inverse", least_maximum, name == "amax" && least_scale == 0});
+    models_.push_back({top == max_ ? rule : rule + '-' + std::to_string(static_cast<int>(top)),
+                       wanted, rule == "amax-inverse", least_maximum,
+                       rule == "amax" && least_scale == 0, top});
   }
 
   void add_scaled_float() {
-    const double max = max_;
+    add_scalings_to(max_);
+    // Tools stop at these so that the same codes suit the E4M3 formats that have less range.
+    for (const double top : {240.0, 224.0}) {
+      if (layout_.element.width() == 8 && layout_.element.mantissa_bits == 3 && top < max_)
+        add_scalings_to(top);
+    }
+    keep_only(options_.scale_rule);
+  }
+
+  void add_scalings_to(double max) {
     const bool is_exponent = layout_.scale.mantissa_bits == 0;
     const FromLargest ratio = [max](double a) { return in_f32(a / max); };
     const FromLargest inverse = [max](double a) { return in_f32(max / a); };
@@ -193,18 +222,18 @@ class ScaleModels {
     // Tools keep tiny tiles from dividing by zero with bounds such as these.
     for (const double least_maximum : {0.0, in_f32(1e-4), in_f32(1e-12)}) {
       if (!is_exponent) {
-        for (const FromLargest& scale : ratios) add_tile_model("amax", scale, least_maximum);
+        for (const FromLargest& scale : ratios) add_tile_model("amax", max, scale, least_maximum);
         for (const FromLargest& scale : {inverse, inverse_in_steps, narrowed(inverse)})
-          add_tile_model("amax-inverse", scale, least_maximum);
+          add_tile_model("amax-inverse", max, scale, least_maximum);
       }
+      if (max != max_) continue;
       for (const ScaleRule rule :
            {ScaleRule::rceil, ScaleRule::floor, ScaleRule::ceil, ScaleRule::even})
-        add_tile_model(scale_rule_name(rule), power_of_two(rule), least_maximum);
+        add_tile_model(scale_rule_name(rule), max, power_of_two(rule), least_maximum);
     }
     for (const double least_scale : {1e-12, 1e-8, 0x1p-23, 1 / (max * 512)}) {
-      if (!is_exponent) add_tile_model("amax", ratio, 0, in_f32(least_scale));
+      if (!is_exponent) add_tile_model("amax", max, ratio, 0, in_f32(least_scale));
     }
-    keep_only(options_.scale_rule);
   }
 
   /// A checkpoint mixes formats, so a name that is none of this one's is for another tensor.

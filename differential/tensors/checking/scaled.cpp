@@ -96,14 +96,28 @@ class ScaledCheck {
     }
     report.unexplained =
         nearest.tally.mismatches() + (takes_scales_as_given(nearest) ? 0 : check_.unexplained());
-    if (report.unexplained > 1 && !judge.needs_rule() && judge.tally.mismatches() == 0) {
-      finding.note = "the elements of " + layout_.parts.name +
-                     " are right for its scales; if those were tuned, pass --scale given";
-    }
+    add_flags_and_notes(judge, finding);
     return finding;
   }
 
  private:
+  void add_flags_and_notes(const ElementModel& judge, Finding& finding) const {
+    const TensorOptions& options = bench_.options;
+    finding.follows_stated_scale =
+        check_.model().name == options.scale_rule || judge.recipe->is_named(options.scale_rule);
+    finding.follows_stated_recipe = judge.recipe->is_named(options.recipe);
+    finding.notes = check_.notes();
+    if (judge.tally.mismatches() > 0 || options.scale_rule == "given") return;
+    if (check_.has_suspect()) {
+      finding.notes.push_back("the elements of " + layout_.parts.name +
+                              " are right for derived scales, which its own are not; if those were "
+                              "tuned or shared, pass --scale given");
+    } else if (finding.report.unexplained > 1 && !judge.needs_rule()) {
+      finding.notes.push_back("the elements of " + layout_.parts.name +
+                              " are right for its scales; if those were tuned, pass --scale given");
+    }
+  }
+
   [[nodiscard]] bool takes_scales_as_given(const ElementModel& model) const {
     return check_.may_be_given() && !model.needs_rule();
   }
@@ -131,6 +145,12 @@ class ScaledCheck {
       if (check_.mismatches() > 0) models_.push_back({recipe, Basis::expected});
       if (!layout_.block_format && layout_.scale.width() == 16)
         models_.push_back({recipe, Basis::unrounded});
+    }
+    if (check_.has_suspect() && !layout_.block_format) {
+      const auto reads_stored = [](const ElementModel& model) { return !model.needs_rule(); };
+      if (!std::all_of(models_.begin(), models_.end(), reads_stored))
+        std::erase_if(models_, reads_stored);
+      return;
     }
     // Where the scales follow no rule, a recipe that needs one must do better to be believed.
     move_to_front(models_, [&](const ElementModel& model) {
@@ -207,7 +227,8 @@ class ScaledCheck {
       return;
     }
     const double largest = std::max(tile.largest, check_.model().least_maximum);
-    const auto [multiplier, divisor] = recipe.factors({scale, largest == 0 ? 1 : largest});
+    const auto [multiplier, divisor] =
+        recipe.factors({scale, largest == 0 ? 1 : largest, check_.model().top});
     // Adding +0 changes nothing but -0, and adding -0 nothing at all.
     const double zero = recipe.reads_negative_zero_as_zero ? 0.0 : -0.0;
     if (recipe.precision == ElementRecipe::Precision::exact) {
@@ -296,7 +317,7 @@ class ScaledCheck {
     // Most recipes give NVFP4 the exact scales, which then say nothing about the recipe.
     if (described.scale == "exact" || described.scale == described.recipe) described.scale.clear();
     if (check_.has_given_tensor_scale()) described.tensor_scale = "given";
-    if (!scale.fault.empty()) described.faults.push_back(scale.fault);
+    described.faults = scale.faults;
     if (model.loses_zero_sign) described.faults.emplace_back("lost-zero-sign");
     describe_packing(layout_, model.swaps_nibbles, described);
     return described;
@@ -317,16 +338,36 @@ class ScaledCheck {
   Prediction prediction_;
 };
 
+constexpr int most_rivals = 24;
+
+/// A slightly changed scale moves few elements or none, and so would pass as a given one.
+std::optional<Finding> blame_given_scales(const Bench& bench, ScaleCheck& check,
+                                          const TensorReport& given) {
+  if (given.judged_by.scale != "given" && given.judged_by.tensor_scale != "given")
+    return std::nullopt;
+  for (int tried = 0; tried < most_rivals && check.try_suspect(given.mismatch == 0); ++tried) {
+    Finding derived = ScaledCheck(bench, check).run();
+    if (derived.report.mismatch == check.mismatches()) return derived;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Finding check_scaled(const Bench& bench) {
-  // In a larger tensor, rules that fit equally well give the same scales.
   constexpr std::uint64_t small_tensor = 1 << 20;
-  constexpr int most_rivals = 12;
+  const Layout& layout = bench.layout;
   ScaleCheck check(bench);
   Finding best = ScaledCheck(bench, check).run();
-  if (bench.layout.count() > small_tensor || check.mismatches() > 2) return best;
-  for (int tried = 0; tried < most_rivals && best.report.unexplained > 1 && check.try_rival();
+  // In a larger tensor, rules that fit equally well give the same scales, unless it has so few that
+  // a changed one fits another rule, as twice a / 448 does.
+  const bool has_rivals =
+      check.mismatches() <= 2 &&
+      (layout.count() <= small_tensor ||
+       (layout.tile_count() <= 2 && best.report.unexplained > layout.count() / 16));
+  if (auto blamed = blame_given_scales(bench, check, best.report)) return std::move(*blamed);
+  for (int tried = 0;
+       has_rivals && tried < most_rivals && best.report.unexplained > 1 && check.try_rival();
        ++tried) {
     Finding rival = ScaledCheck(bench, check).run();
     if (rival.report.unexplained < best.report.unexplained) best = std::move(rival);

@@ -72,6 +72,11 @@ class LayoutFinder {
     return stated_;
   }
 
+  /// --format only settles what a type leaves open.
+  [[nodiscard]] std::optional<Format> scaled_element() const {
+    return options_.format && !stored_.is_float() ? options_.format->element : known_element();
+  }
+
   [[nodiscard]] std::vector<Packing> packings_of(const Format& element) const {
     if (element.width() != 4 && element.width() != 6) return {Packing::bytes};
     const bool is_high = options_.packing == Packing::high_first && element.width() == 4;
@@ -150,7 +155,7 @@ class LayoutFinder {
       }
       if (!found_.empty()) return;
     }
-    const auto element = options_.format ? options_.format->element : known_element();
+    const auto element = scaled_element();
     if (!element || !detail::is_float(*element)) {
       if (has_byte_scales) return;
       throw Unjudgeable(stored_.format
@@ -207,14 +212,30 @@ class LayoutFinder {
                           starts_alike(stored, shape, std::max<std::size_t>(rank, 1) - 1);
       if (!agrees || !fit_rows(layout, layout.tile_columns)) continue;
       const std::size_t before = found_.size();
-      if (scales.count() == layout.tile_count() && !is_grid_down_columns(scales))
+      if (scales.count() == layout.tile_count() && !is_grid_down_columns(scales) &&
+          has_block_grid(scales, layout, shape, leading)) {
         found_.push_back(layout);
+      }
       if (scales.count() == rounded_up(layout.rows, 128) * rounded_up(layout.tiles_across(), 4)) {
         found_.push_back(layout);
         found_.back().is_swizzled = true;
       }
       if (found_.size() > before) return;
     }
+  }
+
+  /// Whether the scales are flat, or are the rows' blocks in order, whatever axes of 1 they have.
+  [[nodiscard]] static bool has_block_grid(const Tensor& scales, const Layout& layout, Shape shape,
+                                           std::size_t leading) {
+    const auto squeezed = [](Shape sizes) {
+      std::erase(sizes, std::uint64_t{1});
+      return sizes;
+    };
+    const Shape grid = squeezed(scales.shape);
+    if (grid.size() <= 1 || shape.size() <= 1) return true;
+    shape.resize(leading);
+    shape.push_back(layout.tiles_across());
+    return grid == squeezed(shape) || grid == Shape{layout.rows, layout.tiles_across()};
   }
 
   [[nodiscard]] bool is_grid_down_columns(const Tensor& scales) const {
