@@ -54,7 +54,9 @@ HALFULP_INLINE int min_exponent(const Format& format) {
   return (format.has_zero ? 1 : 0) - format.bias;
 }
 
+/// An integer has no exponent, so this is 0.
 HALFULP_INLINE int max_exponent(const Format& format) {
+  if (!is_float(format)) return 0;
   return static_cast<int>(max_code(format) >> format.mantissa_bits) - format.bias;
 }
 
