@@ -7,9 +7,9 @@ import json
 import sys
 
 import torch
-from bench.python_peers import COUNT, least_seconds
 from torch import Tensor
 
+from bench.python_peers import COUNT, least_seconds
 from tensors import recipes
 
 
