@@ -46,8 +46,8 @@ TEST_CASE("pairs are read however they were saved") {
       "\xef\xbb\xbf" + clean,
       as_utf16(clean),
       "Results of the input and output run\nsep=,\n" + clean,
-      "\"# FROM: F32\",\"\"\n#to=float8_e4m3fn\n\"Output\",\"note\",\"Input\"\n\"0X39\",\"a, "
-      "\"\"b\"\"\nc\",3F880001\n39,,0x3f880000",
+      std::string("\"# FROM: F32\",\"\"\n#to=float8_e4m3fn\n\"Output\",\"note\",\"Input\"\n") +
+          "\"0X39\",\"a, \"\"b\"\"\nc\",3F880001\n39,,0x3f880000",
       key_lines + "# input,output\n3f880001,39\n3f880000,39\n",
       "to,from,input,output\nf8e4m3fn,f32,3f880001,39\n\"custom:e=4,m=3\",f32,3f880000,39\n",
       key_lines + "input_value,output_value\n1.0625001,1.125\n1.0625,1.1\n"};

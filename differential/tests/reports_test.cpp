@@ -32,9 +32,9 @@ TEST_CASE("mismatches are grouped by kind") {
 }
 
 TEST_CASE("a rare kind is shown among many of another") {
-  std::string rows = "# from: f32\n# to: f16\ninput,output\n";
-  for (int row = 0; row < 500; ++row) rows += "3f801001,3c00\n";
-  CHECK_CONTAINS(text_report(replay_text(rows + "7fc00000,0000\n")), ":504: mismatch");
+  std::string many = "# from: f32\n# to: f16\ninput,output\n";
+  for (int row = 0; row < 500; ++row) many += "3f801001,3c00\n";
+  CHECK_CONTAINS(text_report(replay_text(many + "7fc00000,0000\n")), ":504: mismatch");
 }
 
 TEST_CASE("colour is only added when it is asked for") {

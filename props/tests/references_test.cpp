@@ -133,7 +133,7 @@ std::string find_f16c_difference() {
     const std::uint32_t wide = widen_by_f16c(static_cast<std::uint16_t>(code));
     if (oracle::convert({f16, f32}, code).result.bits != wide)
       return fmt::format("f16 {:#x}", code);
-    const float next = std::bit_cast<float>(widen_by_f16c(static_cast<std::uint16_t>(code + 1)));
+    const auto next = std::bit_cast<float>(widen_by_f16c(static_cast<std::uint16_t>(code + 1)));
     const std::uint32_t tie =
         (code & 0x7c00) == 0 ? std::bit_cast<std::uint32_t>((std::bit_cast<float>(wide) + next) / 2)
                              : wide + 0x1000;

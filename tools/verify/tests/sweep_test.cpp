@@ -14,7 +14,7 @@ const std::string truncation =
 TEST_CASE("the built-in sweep takes every narrower format, mode and policy") {
   Scratch folder;
   const auto report = run_verify(folder, "sweep --all --shard 32513/65536 --json").json();
-  CHECK(report["conversions"].size() == 17 * 8 * 3);
+  CHECK(report["conversions"].size() == 408);
   CHECK(report["summary"]["match"] == 17 * 8 * 3 * 65536);
   CHECK(report["coverage"] == "sampled");
   CHECK(run_verify(folder, "sweep --all --to f4e2m1fn --overflow nosat --cover edges").status == 0);
