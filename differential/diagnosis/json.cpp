@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
 
-#include "diagnosis/documents.hpp"
 #include "diagnosis/writers.hpp"
 #include "format/strings.hpp"
+#include "reports/documents.hpp"
 
 namespace halfulp::diagnosis {
 namespace {

@@ -7,6 +7,7 @@
 #include "halfulp/catalogue.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "judging/comparison.hpp"
+#include "sweeps/cover.hpp"
 #include "sweeps/edges.hpp"
 #include "sweeps/probes.hpp"
 
@@ -51,12 +52,8 @@ class Interview {
 
  private:
   static Inputs every_code_or_edges(const Conversion& conversion) {
-    const Format& from = conversion.from;
-    if (from.width() > 16) return edge_inputs(conversion, for_confirming);
-    Inputs inputs;
-    for (std::uint64_t code = 0; code <= detail::ones(from.width()); ++code)
-      inputs.push_back(code << from.padding_bits);
-    return inputs;
+    return conversion.from.width() > 16 ? edge_inputs(conversion, for_confirming)
+                                        : all_inputs(conversion.from);
   }
 
   /// Every `stride`th of the inputs, from `first`.

@@ -6,10 +6,10 @@
 #include <set>
 #include <stdexcept>
 
-#include "diagnosis/documents.hpp"
 #include "diagnosis/key_values.hpp"
 #include "diagnosis/writers.hpp"
 #include "format/strings.hpp"
+#include "reports/documents.hpp"
 
 namespace halfulp::diagnosis {
 namespace {

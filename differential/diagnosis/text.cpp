@@ -4,22 +4,18 @@
 
 #include "diagnosis/writers.hpp"
 #include "format/strings.hpp"
+#include "reports/phrases.hpp"
 #include "reports/writers.hpp"
 
 namespace halfulp::diagnosis {
 namespace {
 
-std::string spell(const Shown& shown) {
-  const std::string flags = shown.flags.empty() ? "" : " [" + shown.flags + "]";
-  if (shown.bits.empty()) return shown.value + flags;
-  return fmt::format("{} ({}){}", shown.bits, shown.value, flags);
-}
-
 std::string at(const std::string& location) { return location.empty() ? "" : " at " + location; }
 
 std::string spell(const Witness& witness) {
-  return fmt::format("{} gives {}, not {}{}", spell(witness.input), spell(witness.observed),
-                     spell(witness.expected), at(witness.location));
+  return fmt::format("{} gives {}, not {}{}", shown_phrase(witness.input),
+                     shown_phrase(witness.observed), shown_phrase(witness.expected),
+                     at(witness.location));
 }
 
 std::string values(std::uint64_t count) {
@@ -90,8 +86,9 @@ void write_other_models(Page& page, const std::vector<FittedModel>& models) {
     const bool needs_order = models[0].depends_on_order || models[i].depends_on_order;
     const char* how = separation->is_after_subnormal ? " after a subnormal" : " alone";
     page.line(2, fmt::format("To tell, convert {}{}: the first gives {}, and this {}",
-                             spell(separation->input), needs_order ? how : "",
-                             spell(separation->first_gives), spell(separation->this_gives)));
+                             shown_phrase(separation->input), needs_order ? how : "",
+                             shown_phrase(separation->first_gives),
+                             shown_phrase(separation->this_gives)));
   }
   if (models.size() > most_shown)
     page.line(1, fmt::format("--json lists {} more that fit.", models.size() - most_shown));
@@ -102,9 +99,9 @@ void write_order(Page& page, const Diagnosis& diagnosis) {
     page.line(1, "Order matters, or position or hidden state: one input gave two outputs.");
     page.line(2, !diagnosis.order_witness.empty()
                      ? diagnosis.order_witness
-                     : fmt::format("{} gives {}{} and {}{}", spell(conflict->input),
-                                   spell(conflict->first), at(conflict->first_location),
-                                   spell(conflict->second), at(conflict->second_location)));
+                     : fmt::format("{} gives {}{} and {}{}", shown_phrase(conflict->input),
+                                   shown_phrase(conflict->first), at(conflict->first_location),
+                                   shown_phrase(conflict->second), at(conflict->second_location)));
   } else if (diagnosis.depends_on_order()) {
     page.line(1, "Order matters in this model: a result depends on the buffer's earlier elements.");
   }
@@ -172,22 +169,23 @@ std::string explanation_text(const Explanation& explanation) {
     page.line(0, fmt::format("{:<16}{}", label, words));
   };
   const auto neighbour = [&](std::string_view label, const std::optional<Shown>& shown) {
-    if (shown) row(label, spell(*shown) + (shown->bits.empty() ? ", which has no code" : ""));
+    if (shown)
+      row(label, shown_phrase(*shown) + (shown->bits.empty() ? ", which has no code" : ""));
   };
   row("conversion", explanation.keys.text());
-  row("value", spell(explanation.input));
+  row("value", shown_phrase(explanation.input));
   neighbour("toward zero", explanation.toward_zero);
   if (explanation.midpoint) row("midpoint", *explanation.midpoint);
   neighbour("away from zero", explanation.away_from_zero);
   for (std::size_t i = 0; i < explanation.rules.size(); ++i)
     row(i == 0 ? "rule" : "", explanation.rules[i]);
-  row("result", spell(explanation.result));
+  row("result", shown_phrase(explanation.result));
   page.line(0, "");
   page.line(0, "Under each preset, with the keys above kept:");
   for (const PresetResult& preset : explanation.presets) {
     const bool is_same = preset.result.bits == explanation.result.bits;
-    row("  " + preset.name,
-        spell(Shown{preset.result.bits, preset.result.value}) + (is_same ? "" : "  differs"));
+    row("  " + preset.name, shown_phrase(Shown{preset.result.bits, preset.result.value}) +
+                                (is_same ? "" : "  differs"));
   }
   return page.take();
 }

@@ -1,14 +1,13 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "reports/documents.hpp"
 #include "reports/phrases.hpp"
 #include "reports/tensor_writers.hpp"
 #include "reports/writers.hpp"
 
 namespace halfulp {
 namespace {
-
-using Document = nlohmann::ordered_json;
 
 Document summary_of(const Counts& counts) {
   return {{"checked", counts.checked()}, {"match", counts.match},
@@ -113,7 +112,7 @@ std::string json_report(const Report& report) {
     document["conversions"].push_back(conversion_of(keys, conversion));
   for (const FileReport& file : report.files) add_file(document, file);
   add_tensors_json(document, report);
-  return document.dump(2, ' ', false, Document::error_handler_t::replace) + '\n';
+  return document_text(document);
 }
 
 }  // namespace halfulp

@@ -81,13 +81,16 @@ std::vector<std::string> caveats(const Report& report) {
   return lines;
 }
 
+std::string shown_phrase(const Shown& shown) {
+  const std::string flags = shown.flags.empty() ? "" : " [" + shown.flags + "]";
+  if (shown.bits.empty()) return shown.value + flags;
+  return fmt::format("{} ({}){}", shown.bits, shown.value, flags);
+}
+
 std::string failure_phrase(const Failure& failure) {
   std::vector<std::string> parts;
   const auto add = [&](std::string_view label, const Shown& shown) {
-    if (shown.value.empty()) return;
-    parts.push_back(shown.bits.empty() ? fmt::format("{} {}", label, shown.value)
-                                       : fmt::format("{} {} ({})", label, shown.bits, shown.value));
-    if (!shown.flags.empty()) parts.back() += " [" + shown.flags + "]";
+    if (!shown.value.empty()) parts.push_back(fmt::format("{} {}", label, shown_phrase(shown)));
   };
   add("input", failure.input);
   add("observed", failure.observed);

@@ -34,6 +34,9 @@ std::string verdict_phrase(const Report& report);
 /// What a reader must know to weigh the verdict: coverage, weak checks and tolerance.
 std::vector<std::string> caveats(const Report& report);
 
+/// "0x3c00 (1) [inexact]", with as much of that as is known.
+std::string shown_phrase(const Shown& shown);
+
 /// One line: the input, both results and the reason.
 std::string failure_phrase(const Failure& failure);
 

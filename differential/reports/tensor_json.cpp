@@ -1,19 +1,18 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "reports/documents.hpp"
 #include "reports/tensor_writers.hpp"
 
 namespace halfulp {
 namespace {
 
-using TensorDocument = nlohmann::ordered_json;
-
-void put_text(TensorDocument& object, const char* key, const std::string& text) {
+void put_text(Document& object, const char* key, const std::string& text) {
   if (!text.empty()) object[key] = text;
 }
 
-TensorDocument tensor_model_of(const TensorModel& model) {
-  TensorDocument object = TensorDocument::object();
+Document tensor_model_of(const TensorModel& model) {
+  Document object = Document::object();
   put_text(object, "to", model.to);
   put_text(object, "round", model.round);
   put_text(object, "overflow", model.overflow);
@@ -25,12 +24,12 @@ TensorDocument tensor_model_of(const TensorModel& model) {
   return object;
 }
 
-TensorDocument tensor_of(const std::string& path, const TensorReport& tensor) {
-  TensorDocument object = TensorDocument::object();
+Document tensor_of(const std::string& path, const TensorReport& tensor) {
+  Document object = Document::object();
   object["name"] = tensor.name;
   object["file"] = path;
   object["verdict"] = tensor.verdict();
-  TensorDocument& summary = object["summary"];
+  Document& summary = object["summary"];
   summary["checked"] = tensor.checked();
   summary["match"] = tensor.match;
   summary["known"] = 0;
@@ -56,7 +55,7 @@ TensorDocument tensor_of(const std::string& path, const TensorReport& tensor) {
 
 }  // namespace
 
-void add_tensors_json(TensorDocument& document, const Report& report) {
+void add_tensors_json(Document& document, const Report& report) {
   for (const FileReport& file : report.files) {
     for (const TensorReport& tensor : file.tensors)
       document["tensors"].push_back(tensor_of(file.path, tensor));
@@ -65,26 +64,26 @@ void add_tensors_json(TensorDocument& document, const Report& report) {
 
 std::string tensor_diagnosis_json(const Report& report) {
   const TensorDiagnosis diagnosis = diagnose_tensors(report);
-  TensorDocument summary = TensorDocument::object();
+  Document summary = Document::object();
   summary["explained"] = diagnosis.explained;
   summary["of"] = diagnosis.of;
-  summary["models"] = TensorDocument::array();
+  summary["models"] = Document::array();
   for (const TensorGroup& group : diagnosis.groups) {
-    TensorDocument model = tensor_model_of(group.model);
+    Document model = tensor_model_of(group.model);
     for (const TensorReport* tensor : group.tensors) model["tensors"].push_back(tensor->name);
     summary["models"].push_back(std::move(model));
   }
   add_tensors_json(summary, report);
 
   constexpr std::array results = {"pass", "fail", "error"};
-  TensorDocument document = TensorDocument::object();
+  Document document = Document::object();
   document["schema"] = 1;
   document["result"] = results.at(static_cast<std::size_t>(diagnosis.status));
   document["diagnosis"] = std::move(summary);
-  document["errors"] = TensorDocument::array();
-  document["notes"] = TensorDocument::array();
+  document["errors"] = Document::array();
+  document["notes"] = Document::array();
   const auto add = [&](const char* list, const std::string& location, const std::string& message) {
-    TensorDocument& entry = document[list].emplace_back();
+    Document& entry = document[list].emplace_back();
     entry["location"] = location;
     entry["message"] = message;
   };
@@ -92,7 +91,7 @@ std::string tensor_diagnosis_json(const Report& report) {
     for (const Remark& error : file.errors) add("errors", error.location, error.text);
     for (const std::string& note : file.notes) add("notes", file.path, note);
   }
-  return document.dump(2, ' ', false, TensorDocument::error_handler_t::replace) + '\n';
+  return document_text(document);
 }
 
 }  // namespace halfulp

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-namespace halfulp::diagnosis {
+namespace halfulp {
 
 using Document = nlohmann::ordered_json;
 
@@ -12,4 +12,4 @@ inline std::string document_text(const Document& document) {
   return document.dump(2, ' ', false, Document::error_handler_t::replace) + '\n';
 }
 
-}  // namespace halfulp::diagnosis
+}  // namespace halfulp
