@@ -2,25 +2,9 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
-add_executable(verify
-  verify/add.cpp
-  verify/command_line.cpp
-  verify/convert.cpp
-  verify/diagnose.cpp
-  verify/explain.cpp
-  verify/formats.cpp
-  verify/gen.cpp
-  verify/given_values.cpp
-  verify/main.cpp
-  verify/merge.cpp
-  verify/progress.cpp
-  verify/quantize.cpp
-  verify/replay.cpp
-  verify/report_options.cpp
-  verify/shared_options.cpp
-  verify/signal_cleanup.cpp
-  verify/sweep.cpp
-  verify/whole_file.cpp)
+file(GLOB verify_sources CONFIGURE_DEPENDS verify/*.cpp)
+list(FILTER verify_sources EXCLUDE REGEX "/corpus_path.cpp$")
+add_executable(verify ${verify_sources})
 target_link_libraries(verify PRIVATE halfulp_api halfulp_reports CLI11::CLI11)
 halfulp_optimise(-Og verify)
 target_compile_definitions(verify PRIVATE HALFULP_VERSION="${PROJECT_VERSION}")

@@ -1,16 +1,6 @@
+file(GLOB verify_tests CONFIGURE_DEPENDS *_test.cpp)
 halfulp_add_tests(verify
-  SOURCES
-    add_test.cpp
-    command_line_test.cpp
-    diagnose_test.cpp
-    explain_test.cpp
-    quantize_test.cpp
-    routes_test.cpp
-    sweep_test.cpp
-    trust_test.cpp
-    whole_file_test.cpp
-    ../signal_cleanup.cpp
-    ../whole_file.cpp
+  SOURCES ${verify_tests} ../signal_cleanup.cpp ../whole_file.cpp
   LIBRARIES halfulp_support nlohmann_json::nlohmann_json)
 target_include_directories(verify_tests PRIVATE ..)
 add_library(mishaps MODULE mishaps.cpp)

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/quantizer.hpp"
 #include "model/subject.hpp"
 
 namespace halfulp {
@@ -23,6 +24,8 @@ struct ConverterSpec {
   std::optional<std::string> python;
   std::vector<std::string> imports;
   BufferFunction function;  ///< In this process. Several threads may call it at once.
+  RangeFunction range;      ///< If it is set, it stands in for `function` on consecutive inputs.
+  QuantizerFunction quantizer;  ///< In this process.
   /// How long another process may go without a sign of progress.
   std::chrono::seconds timeout{10};
 

@@ -105,6 +105,10 @@ class Subject {
 using BufferFunction =
     std::function<void(const void* in, void* out, std::size_t count, std::uint64_t first_index)>;
 
+/// As Subject::convert_range(), for a converter that finds its own runs, as on a device.
+using RangeFunction =
+    std::function<std::vector<OutputRun>(std::uint32_t first, std::uint64_t count)>;
+
 /// Makes another instance of a converter, for another thread. Any thread may call it.
 using SubjectFactory = std::function<std::unique_ptr<Subject>()>;
 
