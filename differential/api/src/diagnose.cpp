@@ -1,5 +1,6 @@
 #include "api/diagnose.hpp"
 
+#include "conversion_to_run.hpp"
 #include "diagnosis/conversions.hpp"
 #include "file_options.hpp"
 #include "halfulp/catalogue.hpp"
@@ -21,6 +22,7 @@ Conversion conversion_to_prepare(const DiagnoseRequest& request) {
   if (request.options.inputs || request.options.printf)
     refuse("{} and {} apply only to a DDL file", "inputs", "printf");
   if (!keys.has("from")) refuse("name a capture, or a converter with its {} and {}", "from", "to");
+  if (keys.has_unknown_bits() && !keys.has("to")) refuse("stochastic rounding needs its {}", "to");
   if (bits && (*bits == 0 || *bits > 64)) refuse("{} must be from 1 to 64", "output-bits");
   const std::size_t size =
       detail::unsigned_integer(static_cast<int>(bits.value_or(0))).element_size();
@@ -28,7 +30,7 @@ Conversion conversion_to_prepare(const DiagnoseRequest& request) {
     if (!bits) refuse("give {}, or {} if the format is unknown", "to", "output-bits");
     keys.set("to", "u" + std::to_string(8 * size));
   }
-  const Conversion conversion = keys.resolve();
+  const Conversion conversion = conversion_to_run(request.converter, keys);
   if (bits && conversion.to.element_size() != size)
     throw UsageError(message("{} does not go with {}", Option{"output-bits", std::to_string(*bits)},
                              Option{"to", std::string(keys.get("to"))}));

@@ -5,6 +5,7 @@
 
 #include "checks/edges.hpp"
 #include "checks/sweep.hpp"
+#include "conversion_to_run.hpp"
 #include "file_options.hpp"
 #include "format/registry.hpp"
 #include "format/strings.hpp"
@@ -45,7 +46,7 @@ std::vector<Keys> built_in_conversions(const Keys& stated) {
 /// A converter that does not build fails as one that does not start, so the report says so too.
 SubjectFactory factory_for(const ConverterSpec& spec, const Keys& keys, const Hosts& hosts) {
   try {
-    return prepare_converter(spec, keys.resolve(), hosts);
+    return prepare_converter(spec, conversion_to_run(spec, keys), hosts);
   } catch (const ConverterFailure& failure) {
     return [failure]() -> std::unique_ptr<Subject> { throw failure; };
   }
@@ -89,7 +90,9 @@ SweepOutcome sweep(const SweepRequest& request, const Context& context) {
   ProfileLibrary profiles(context.profile_folder(), request.profile);
   std::atomic<double> done = 0;
   const SweepOptions options{
-      .cover = choose_cover(request.cover, conversions[0].resolve().from),
+      .cover = choose_cover(request.cover, conversions[0].resolve().from,
+                            // One answer to each of 2^32 inputs would be slow, and prove little.
+                            request.keys.has_unknown_bits() ? 16 : widest_enumerated_source),
       .shard = request.shard,
       .noise_seed = request.noise_seed,
       .threads = request.threads,
@@ -129,6 +132,9 @@ SweepOutcome sweep(const SweepRequest& request, const Context& context) {
 
 Vectors gen(const GenRequest& request) {
   const Conversion conversion = request.keys.resolve();
+  if (request.keys.has_unknown_bits())
+    throw UsageError(
+        message("vectors need stated random bits; use {}, srb or src", Option{"round", "sra"}));
   if (conversion.from == decimal)
     throw UsageError("vectors are bit patterns, so 'from' cannot be decimal");
   Vectors vectors{{request.keys, {{"origin", "expected"}}}};

@@ -19,7 +19,7 @@ namespace {
 struct OperandReader {
   const Keys& stated;
   Keys keys = Keys::parse("from=decimal").overridden_by(stated);
-  Conversion conversion = keys.resolve();
+  Conversion conversion = parse_conversion(keys.text());
   bool was_rounded = false;
 
   Operand read(std::string_view text, std::uint64_t index) {
@@ -109,6 +109,7 @@ diagnosis::Explanation explain(const ExplainRequest& request) {
 }
 
 Quantized quantize(const QuantizeRequest& request) {
+  request.keys.elements.require_one_answer();
   Quantized result{request.keys.resolve()};
   const Quantization& quantization = result.quantization;
   const BlockEngine& engine = block_engine(request.engine);

@@ -7,6 +7,9 @@
 #include "format/strings.hpp"
 #include "model/printed.hpp"
 #include "model/version.hpp"
+#include "run_checker.hpp"
+#include "support/counts.hpp"
+#include "support/limits.hpp"
 #include "verdict_counter.hpp"
 
 namespace halfulp {
@@ -16,18 +19,48 @@ class CaptureCheck::JudgedSeries : public Series {
   JudgedSeries(CaptureCheck& check, const Setting& setting, const Profile* profile)
       : check_(check),
         judge_(setting, profile, check.options_, check.evidence_),
-        counter_(setting.keys, check.report_, check.file_) {}
+        counter_(setting.keys, check.report_, check.file_) {
+    runs_.allow_single_inputs(1 << 16);
+    if (!judge_.has_unknown_bits()) return;
+    auto& [keys, tally] = check.tallies_[setting.identity()];
+    keys = setting.keys;
+    tally_ = &tally;
+  }
 
   [[nodiscard]] const Conversion& conversion() const override { return judge_.conversion(); }
 
   void observe(const Observation& observation) override {
+    if (observation.last_input) {
+      observe_run(observation, *observation.last_input);
+      return;
+    }
     const Judgement judgement = judge_.judge(observation);
     if (observation.is_repeat && judgement.verdict != Verdict::mismatch) return;
+    if (judgement.neighbours) tally_->add(observation, conversion().to, *judgement.neighbours);
     counter_.count(observation, judgement);
     if (judgement.verdict == Verdict::mismatch) retry_with_suspected_precision(observation);
   }
 
  private:
+  void observe_run(const Observation& run, std::uint64_t last) {
+    const Counts& counts = check_.file_.counts;
+    const std::uint64_t so_far =
+        check_.values_in_earlier_files_ + counts.checked() + counts.unchecked;
+    if (last - std::get<std::uint64_t>(run.input) >=
+        limits::inputs_in_runs - std::min(so_far, limits::inputs_in_runs))
+      throw std::invalid_argument("one command can count at most 2^63 inputs");
+    const std::uint64_t sampled = runs_.known_by_sample();
+    if (const std::uint64_t left = runs_.check(run, last); left > 0) {
+      check_.unchecked(run.place, left,
+                       fmt::format("a run crosses more than {} steps of the target",
+                                   grouped(limits::steps_in_a_run)));
+    }
+    if (runs_.known_by_sample() == sampled) return;
+    check_.gap(Gap::Kind::sampled, run.place,
+               "the profile's faults were asked only about the ends and middles of some runs",
+               runs_.known_by_sample() - sampled);
+  }
+
   void retry_with_suspected_precision(Observation observation) {
     const auto* const* printed = std::get_if<const Printed*>(&observation.output);
     if (printed == nullptr) return;
@@ -44,6 +77,8 @@ class CaptureCheck::JudgedSeries : public Series {
   CaptureCheck& check_;
   Judge judge_;
   VerdictCounter counter_;
+  RunChecker runs_{judge_, counter_, true};
+  FairnessTally* tally_ = nullptr;
 };
 
 CaptureCheck::CaptureCheck(const std::string& file_name, ProfileFinder find_profile,
@@ -51,7 +86,8 @@ CaptureCheck::CaptureCheck(const std::string& file_name, ProfileFinder find_prof
     : find_profile_(std::move(find_profile)),
       options_(options),
       report_(report),
-      file_(file_name) {}
+      file_(file_name),
+      values_in_earlier_files_(report.totals().checked() + report.totals().unchecked) {}
 
 std::unique_ptr<Series> CaptureCheck::open(const Setting& stated) {
   Setting setting = stated;
@@ -111,7 +147,18 @@ bool CaptureCheck::ignores(const std::string& object) {
   return true;
 }
 
+void CaptureCheck::judge_tallies() {
+  const std::size_t earlier_tests = tallies_.empty() ? 0 : report_.fairness_tests();
+  for (const auto& [identity, entry] : tallies_) {
+    FairnessClaim claim(entry.first);
+    claim.has_positions = false;
+    claim.earlier_tests = earlier_tests + file_.fairness.size();
+    VerdictCounter(entry.first, report_, file_).count_fairness(judge_fairness(entry.second, claim));
+  }
+}
+
 void CaptureCheck::finish() {
+  judge_tallies();
   if (file_.counts.checked() == 0 && file_.error_count == 0 && ignored_.empty()) {
     error({file_.path, 1,
            file_.counts.unchecked > 0 ? "nothing was checked: none of its values could be judged"

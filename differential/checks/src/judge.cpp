@@ -111,6 +111,7 @@ Judge::Judge(const Setting& setting, const Profile* profile, const JudgeOptions&
              DeviationsSeen& evidence)
     : profile_(profile),
       stated_keys_(setting.keys),
+      has_unknown_bits_(setting.keys.has_unknown_bits()),
       conversion_(setting.keys.resolve()),
       tolerance_(options.tolerance),
       production_(options.production(conversion_)),
@@ -127,9 +128,9 @@ Judge::Judge(const Setting& setting, const Profile* profile, const JudgeOptions&
 Judgement Judge::judge(const Observation& observation) {
   Judgement judgement;
   if (const auto* bits = std::get_if<std::uint64_t>(&observation.input)) {
-    judgement = judge_output(observation, {*bits, observation.index, observation.random});
+    judgement = judge_input(observation, {*bits, observation.index, observation.random});
   } else if (const auto* text = std::get_if<std::string_view>(&observation.input)) {
-    judgement = judge_output(observation, {*text, observation.index, observation.random});
+    judgement = judge_input(observation, {*text, observation.index, observation.random});
   } else {
     judgement = judge_without_input(observation);
   }
@@ -144,6 +145,34 @@ Judgement Judge::judge(const Observation& observation) {
     judgement.verdict = Verdict::mismatch;
     judgement.reason.append(judgement.reason.empty() ? "" : "; ").append(observation.contradiction);
   }
+  return judgement;
+}
+
+// With unknown bits, a result is judged under the R that comes nearest to giving it.
+Judgement Judge::judge_input(const Observation& observation, const Operand& operand) {
+  if (!has_unknown_bits_) return judge_output(observation, operand);
+  const Format& to = conversion_.to;
+  const Neighbours neighbours = neighbours_of(conversion_, operand);
+  const auto& [lower, upper, chance] = neighbours;
+  for (const Result& neighbour : {lower, upper}) {
+    if (shows_value(observation, to, neighbour.bits) && shows_flags(observation, neighbour.flags) &&
+        !(detail::is_nan(to, neighbour.bits) && lower.bits == upper.bits))
+      return {.expected = neighbour, .neighbours = neighbours};
+  }
+  const auto under = [&](std::uint64_t random) {
+    return judge_output(observation, {operand.input, operand.index, random});
+  };
+  Judgement judgement = under(0);
+  if (lower.bits != upper.bits && judgement.verdict == Verdict::mismatch) {
+    Judgement upward = under(detail::ones(conversion_.random.bits));
+    if (upward.verdict != Verdict::mismatch || (chance && chance->fraction > 0.5))
+      judgement = std::move(upward);
+    if (judgement.verdict == Verdict::mismatch && judgement.reason.empty() &&
+        shows_flags(observation, lower.flags))
+      judgement.reason = fmt::format("it is not a neighbour; those are {} and {}",
+                                     show_bits(to, lower.bits), show_bits(to, upper.bits));
+  }
+  judgement.neighbours = neighbours;
   return judgement;
 }
 

@@ -139,7 +139,7 @@ class Prober {
     const auto [known, is_new] = excused_.try_emplace({i, a});
     if (!is_new) return known->second;
     const auto [better, worse] = std::minmax({judged(i, a).verdict, judged(i, b).verdict});
-    return known->second = are_alike(a, b)
+    return known->second = are_alike(a, b) || judge_->has_unknown_bits()
                                ? (better == Verdict::mismatch) == (worse == Verdict::mismatch)
                                : worse == Verdict::unspecified;
   }

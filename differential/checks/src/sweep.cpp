@@ -34,6 +34,7 @@ class Workload {
     size_ = end_ - next_;
   }
 
+  [[nodiscard]] bool is_range() const { return listed_.empty(); }
   [[nodiscard]] std::uint64_t units() const { return (size_ + unit_ - 1) / unit_; }
 
   /// The first and the last input of this shard.
@@ -76,11 +77,13 @@ struct Worker {
   std::unique_ptr<Subject> converter = {};
   std::exception_ptr failure = {};
   std::string build = {};
+  std::optional<std::uint64_t> fairness_seed = {};  // If this one is to test fairness.
 
   void work(Workload& workload, const SubjectFactory& start) {
     try {
       converter = start();
       if (const auto files = converter->files(); !files.empty()) build = sha256_of_all(files);
+      if (fairness_seed) checker->check_fairness(*converter, *fairness_seed);
       while (workload.check_next(*checker, *converter)) {
       }
     } catch (...) {
@@ -89,6 +92,20 @@ struct Worker {
     }
   }
 };
+
+/// Joins the rows of a range that continue each other.
+void join_runs(std::vector<TestVector>& rows) {
+  std::vector<TestVector> runs;
+  for (const TestVector& row : rows) {
+    if (!runs.empty() && runs.back().input + runs.back().length == row.input &&
+        runs.back().result.bits == row.result.bits) {
+      runs.back().length += row.length;
+    } else {
+      runs.push_back(row);
+    }
+  }
+  rows = std::move(runs);
+}
 
 void gather(const std::vector<Worker>& workers, const SweepOptions& options, Report& report) {
   DeviationsSeen evidence;
@@ -148,6 +165,8 @@ void sweep(const Setting& setting, const SubjectFactory& start, const SweepOptio
         setting, options.profile, options.judging, blank_sweep_report("", options, report.strict),
         options.rows != nullptr ? most_saved_rows / workers.size() : 0);
   }
+  const bool has_unknown_bits = setting.keys.has_unknown_bits();
+  if (has_unknown_bits && options.shard.index == 1) workers[0].fairness_seed = options.noise_seed;
   {
     std::vector<std::jthread> others;
     for (std::size_t i = 1; i < workers.size(); ++i)
@@ -155,6 +174,9 @@ void sweep(const Setting& setting, const SubjectFactory& start, const SweepOptio
     workers[0].work(workload, start);
   }
   gather(workers, options, report);
+  if (options.rows != nullptr && workload.is_range() && !conversion.random.seeded &&
+      !has_unknown_bits)
+    join_runs(*options.rows);
   try {
     for (const Worker& worker : workers) {
       if (!worker.failure) continue;
@@ -177,9 +199,10 @@ void sweep(const Setting& setting, const SubjectFactory& start, const SweepOptio
     const auto [probes, answers] =
         run_probes(converter, judge,
                    {has_passed ? workload.span() : std::pair<std::uint64_t, std::uint64_t>(1, 0),
-                    options.probes_long_buffers});
+                    options.probes_long_buffers && !has_unknown_bits});
     report.sweep->probes = probes;
-    if (options.records_answers) report.sweep->build += fmt::format("/{:016x}", answers);
+    if (options.records_answers && !has_unknown_bits)
+      report.sweep->build += fmt::format("/{:016x}", answers);
   } catch (const ConverterFailure& failure) {
     report.converter_failure = failure.cause();
   }

@@ -1,23 +1,28 @@
 #include "sweep_checker.hpp"
 
 #include <algorithm>
+#include <functional>
 
-#include "model/comparison.hpp"
+#include "checks/fairness_trial.hpp"
 
 namespace halfulp {
 
 SweepChecker::SweepChecker(const Setting& setting, const Profile* profile,
                            const JudgeOptions& options, Report blank, std::size_t most_rows)
-    : report_(std::move(blank)),
+    : keys_(setting.keys),
+      report_(std::move(blank)),
       judge_(setting, profile, options, evidence_),
       counter_(setting.keys, report_, report_.files.emplace_back(setting.keys.text())),
-      steps_(judge_.conversion()),
-      needs_judge_(options.tolerance || (profile != nullptr && !(profile->deviations.empty() &&
-                                                                 profile->conventions.empty()))),
+      runs_(
+          judge_, counter_, options.tolerance || judge_.has_profile(),
+          most_rows > 0 ? std::bind_front(&SweepChecker::keep_row, this) : RunChecker::Listener()),
       most_rows_(most_rows) {}
 
 const Report& SweepChecker::report() {
-  if (report_.sweep) report_.sweep->possible_versions = judge_.possible_versions();
+  if (report_.sweep) {
+    report_.sweep->possible_versions = judge_.possible_versions();
+    report_.sweep->known_by_sample = runs_.known_by_sample();
+  }
   return report_;
 }
 
@@ -29,98 +34,44 @@ void SweepChecker::check_list(Subject& converter, std::span<const std::uint64_t>
         .input = inputs[i], .output = outputs[i], .index = first_index + i};
     const Judgement judgement = judge_.judge(observation);
     counter_.count(observation, judgement);
-    keep_row(inputs[i], outputs[i], observation.index, judgement.verdict);
+    keep_row(observation, inputs[i], judgement.verdict);
   }
 }
 
 void SweepChecker::check_range(Subject& converter, std::uint64_t first, std::uint64_t last) {
-  inputs_to_ask_ = 1 << 14;
-  oracle::Step step = steps_.from(first, last);
+  runs_.allow_single_inputs(1 << 14);
   while (first <= last) {
     for (const OutputRun& run :
          converter.convert_range(static_cast<std::uint32_t>(first), last - first + 1)) {
-      for (const std::uint64_t run_last = first + run.length - 1; first <= run_last;) {
-        if (first > step.last) step = steps_.from(first, last);
-        const Piece piece{
-            first,
-            std::min({run_last, step.last,
-                      needs_judge_ ? judge_.last_with_same_exceptions(first) : run_last}),
-            run.bits};
-        check_piece(piece, step);
-        first = piece.last + 1;
-      }
+      const std::uint64_t end = first + run.length;
+      while (first < end) first = end - runs_.check({.input = first, .output = run.bits}, end - 1);
     }
   }
 }
 
-void SweepChecker::check_piece(const Piece& piece, const oracle::Step& step) {
-  const bool matches = shows_value(piece.at(piece.first), judge_.conversion().to, step.bits);
-  if (needs_judge_ || (!matches && (step.open_case != oracle::OpenCase::none ||
-                                    piece.output == undefined_output))) {
-    judge_piece(piece);
-  } else {
-    count_piece(piece, {.verdict = matches ? Verdict::match : Verdict::mismatch,
-                        .expected = Result{step.bits}});
+void SweepChecker::check_fairness(Subject& converter, std::uint64_t noise_seed) {
+  constexpr std::size_t most_saved = 1 << 18;
+  const FairnessTrial trial = try_fairness(converter, keys_, noise_seed);
+  for (const Observation& stray : trial.strays) {
+    const Judgement judgement = judge_.judge(stray);
+    if (judgement.verdict != Verdict::mismatch) continue;
+    counter_.count(stray, judgement);
+    keep_row(stray, std::get<std::uint64_t>(stray.input), judgement.verdict);
   }
+  counter_.count_fairness(trial.fairness);
+  for (std::size_t i = 0; most_rows_ > 0 && i < std::min(trial.inputs.size(), most_saved); ++i)
+    rows_.push_back({trial.inputs[i], {trial.outputs[i]}, i});
 }
 
-/// Only a profile's model can change within a piece, so it is split wherever verdicts differ. A
-/// model that is monotonic gives one answer between two inputs where it agrees.
-void SweepChecker::judge_piece(const Piece& piece) {
-  const Judgement judgement = judge_.judge(piece.at(piece.first));
-  const auto agrees = [&](std::uint64_t input) {
-    if (input <= piece.first || input > piece.last) return true;
-    const Judgement other = judge_.judge(piece.at(input));
-    return other.verdict == judgement.verdict && other.deviation == judgement.deviation;
-  };
-  const std::uint64_t middle = piece.first + (piece.last - piece.first) / 2;
-  if (agrees(piece.last) && agrees(middle) && agrees(piece.first + 1)) {
-    if (judgement.verdict == Verdict::known && judgement.rests_on_fault) {
-      count_known_by_fault(piece, judgement);
-    } else {
-      count_piece(piece, judgement);
-    }
-    return;
-  }
-  judge_piece({piece.first, middle, piece.output});
-  judge_piece({middle + 1, piece.last, piece.output});
-}
-
-/// A fault may act on any input, so short pieces are asked about in full. Long ones would take
-/// hours, and make the sweep a sampled one.
-void SweepChecker::count_known_by_fault(const Piece& piece, const Judgement& judgement) {
-  const std::uint64_t length = piece.last - piece.first + 1;
-  if (length > 3 && length <= inputs_to_ask_) {
-    inputs_to_ask_ -= length;
-    for (std::uint64_t input = piece.first; input <= piece.last; ++input) {
-      const Judgement own = judge_.judge(piece.at(input));
-      counter_.count(piece.at(input), own);
-      if (input == piece.first || input == piece.last || own.verdict != Verdict::known)
-        keep_row(input, piece.output, input, own.verdict);
-    }
-    return;
-  }
-  if (length > 3 && report_.sweep) report_.sweep->known_by_sample += length - 3;
-  count_piece(piece, judgement);
-}
-
-void SweepChecker::count_piece(const Piece& piece, const Judgement& judgement) {
-  keep_row(piece.first, piece.output, piece.first, judgement.verdict);
-  if (piece.last != piece.first) keep_row(piece.last, piece.output, piece.last, judgement.verdict);
-  // Either end may be a tie, which is a kind of its own.
-  const std::uint64_t length = piece.last - piece.first + 1;
-  counter_.count(piece.at(piece.first), judgement);
-  if (length > 2) counter_.count(piece.at(piece.first + 1), judgement, length - 2);
-  if (length > 1) counter_.count(piece.at(piece.last), judgement);
-}
-
-void SweepChecker::keep_row(std::uint64_t input, std::uint64_t output, std::uint64_t index,
-                            Verdict verdict) {
-  if (most_rows_ == 0) return;
+void SweepChecker::keep_row(const Observation& first, std::uint64_t last, Verdict verdict) {
+  // A converter may draw the same bits in each call, so only one call is a fair sample.
+  if (most_rows_ == 0 || (judge_.has_unknown_bits() && verdict != Verdict::mismatch)) return;
+  const auto input = std::get<std::uint64_t>(first.input);
   if (++rows_by_verdict_.at(static_cast<std::size_t>(verdict)) > most_rows_) {
     has_dropped_rows_ = true;
   } else {
-    rows_.push_back({input, {output}, index});
+    rows_.push_back({input, {std::get<std::uint64_t>(first.output)}, first.index});
+    if (!judge_.has_unknown_bits()) rows_.back().length = last - input + 1;
   }
 }
 

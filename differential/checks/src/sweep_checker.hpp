@@ -6,7 +6,7 @@
 
 #include "checks/judge.hpp"
 #include "model/subject.hpp"
-#include "oracle/steps.hpp"
+#include "run_checker.hpp"
 #include "verdict_counter.hpp"
 
 namespace halfulp {
@@ -29,37 +29,23 @@ class SweepChecker {
   /// The 4-byte inputs from `first` to `last`, run by run against the oracle's steps.
   void check_range(Subject& converter, std::uint64_t first, std::uint64_t last);
 
+  /// For stochastic rounding with unknown bits. What it asks counts only where it is wrong.
+  void check_fairness(Subject& converter, std::uint64_t noise_seed);
+
   const Report& report();
   [[nodiscard]] const DeviationsSeen& evidence() const { return evidence_; }
   [[nodiscard]] const std::vector<TestVector>& rows() const { return rows_; }
   [[nodiscard]] bool has_dropped_rows() const { return has_dropped_rows_; }
 
  private:
-  /// Consecutive inputs with one output and one answer from the oracle.
-  struct Piece {
-    std::uint64_t first = 0;
-    std::uint64_t last = 0;
-    std::uint64_t output = 0;
+  void keep_row(const Observation& first, std::uint64_t last, Verdict verdict);
 
-    [[nodiscard]] Observation at(std::uint64_t input) const {
-      return {.input = input, .output = output, .index = input};
-    }
-  };
-
-  void check_piece(const Piece& piece, const oracle::Step& step);
-  void judge_piece(const Piece& piece);
-  void count_known_by_fault(const Piece& piece, const Judgement& judgement);
-  void count_piece(const Piece& piece, const Judgement& judgement);
-  void keep_row(std::uint64_t input, std::uint64_t output, std::uint64_t index, Verdict verdict);
-
+  Keys keys_;
   Report report_;
   DeviationsSeen evidence_;
   Judge judge_;
   VerdictCounter counter_;
-  oracle::StepFinder steps_;
-  bool needs_judge_;
-  /// How many more of a range may be put to the profile one by one.
-  std::uint64_t inputs_to_ask_ = 0;
+  RunChecker runs_;
   std::size_t most_rows_;
   std::array<std::size_t, 4> rows_by_verdict_ = {};
   std::vector<TestVector> rows_;

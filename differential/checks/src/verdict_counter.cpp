@@ -48,6 +48,18 @@ void VerdictCounter::count(const Observation& observation, const Judgement& judg
     totals_.differences[binade_of(conversion_.from, *bits)][judgement.verdict] += weight;
 }
 
+void VerdictCounter::count_fairness(Fairness fairness) {
+  fairness.subject = keys_.text();
+  auto failure = file_.add_fairness(
+      fairness, report_.sweep ? Location{.object = "all inputs"} : Location{file_.path});
+  if (!failure) return;
+  failure->claim = keys_.text();
+  file_.failures.push_back(*failure);
+  ++file_.counts.mismatch;
+  ++totals_.counts.mismatch;
+  ++totals_.kinds.at(static_cast<std::size_t>(failure->kind));
+}
+
 void VerdictCounter::count_mismatch(const Observation& observation, const Judgement& judgement,
                                     std::uint64_t weight) {
   const MismatchKind kind = classify_mismatch(conversion_, observation, judgement);
@@ -87,6 +99,7 @@ Failure VerdictCounter::describe(const Observation& observation, const Judgement
   Failure failure{.location = observation.place.in(file_.path),
                   .claim = keys.text(),
                   .conversion = keys.resolve()};
+  if (keys.has_unknown_bits()) failure.conversion.reset();
   std::vector<std::string> reasons = {judgement.reason};
   if (const auto* bits = std::get_if<std::uint64_t>(&observation.input)) {
     failure.input = Number::of(conversion_.from, *bits);

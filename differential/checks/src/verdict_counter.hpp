@@ -16,6 +16,9 @@ class VerdictCounter {
   /// `weight` is the number of values that the observation stands for.
   void count(const Observation& observation, const Judgement& judgement, std::uint64_t weight = 1);
 
+  /// An unfair rounding is one mismatch.
+  void count_fairness(Fairness fairness);
+
  private:
   void count_mismatch(const Observation& observation, const Judgement& judgement,
                       std::uint64_t weight);

@@ -9,8 +9,10 @@
 #include "fitter.hpp"
 #include "halfulp/catalogue.hpp"
 #include "model/report.hpp"
+#include "runs.hpp"
 #include "support/counts.hpp"
 #include "support/parallel.hpp"
+#include "unknown_bits.hpp"
 
 namespace halfulp::diagnosis {
 namespace {
@@ -26,6 +28,9 @@ class SampleSeries : public Series {
   void observe(const Observation& observation) override {
     if (std::holds_alternative<UnknownInput>(observation.input)) {
       ++inputless_;
+    } else if (observation.last_input) {
+      if (add_run(sample_, observation) > 0)
+        throw std::invalid_argument("this run crosses too many steps to be diagnosed whole");
     } else {
       sample_.add(observation);
     }
@@ -36,14 +41,25 @@ class SampleSeries : public Series {
   std::uint64_t& inputless_;
 };
 
+Diagnosis diagnose_sample(Sample& sample) {
+  Fitter fitter(sample);
+  const Fit fit = fitter.fit();
+  const Hypothesis best =
+      fit.candidates.empty() ? fitter.space().declared() : fit.candidates.front().hypothesis;
+  split_runs(sample, best);
+  for (const Departure& departure : fitter.space().departures(best))
+    split_runs(sample, departure.without);
+  Diagnosis diagnosis = gather_evidence(sample, fitter, fit);
+  if (sample.keys().has_unknown_bits()) add_fairness(diagnosis, sample, fairness_of(sample));
+  return diagnosis;
+}
+
 /// Each sample is diagnosed alone, so the result does not depend on the number of threads.
-std::vector<Diagnosis> diagnose_each(const std::vector<const Sample*>& samples) {
+std::vector<Diagnosis> diagnose_each(const std::vector<Sample*>& samples) {
   std::vector<Diagnosis> diagnoses(samples.size());
-  for_each_index(samples.size(), std::thread::hardware_concurrency(),
-                 [&](std::size_t /*thread*/, std::size_t i) {
-                   Fitter fitter(*samples[i]);
-                   diagnoses[i] = gather_evidence(*samples[i], fitter, fitter.fit());
-                 });
+  for_each_index(
+      samples.size(), std::thread::hardware_concurrency(),
+      [&](std::size_t /*thread*/, std::size_t i) { diagnoses[i] = diagnose_sample(*samples[i]); });
   return diagnoses;
 }
 
@@ -53,11 +69,9 @@ class SampleCollector : public Sink {
   SampleCollector(const std::string& name, Findings& findings) : name_(name), findings_(findings) {}
 
   std::unique_ptr<Series> open(const Setting& setting) override {
-    std::string identity = setting.keys.with_defaults().text();
-    for (const auto& [key, value] : setting.provenance) {
-      if (key != "source") identity += fmt::format("\n{}={}", key, value);
-    }
-    Sample*& sample = by_identity_[identity];
+    if (setting.keys.has_unknown_bits() && !setting.keys.has("to"))
+      throw std::invalid_argument("'to' is missing: stochastic rounding needs its target");
+    Sample*& sample = by_identity_[setting.identity()];
     if (sample == nullptr) sample = &samples_.emplace_back(name_, setting, u64);
     return std::make_unique<SampleSeries>(*sample, inputless_);
   }
@@ -75,8 +89,8 @@ class SampleCollector : public Sink {
   void note(const Message& text) override { findings_.add_note(text); }
 
   void diagnose() {
-    std::vector<const Sample*> with_rows;
-    for (const Sample& sample : samples_) {
+    std::vector<Sample*> with_rows;
+    for (Sample& sample : samples_) {
       if (!sample.rows().empty()) with_rows.push_back(&sample);
     }
     findings_.conversions = diagnose_each(with_rows);

@@ -28,7 +28,8 @@ class EvidenceCollector {
     count_rows();
     for (const Fit::Candidate& candidate : fit_.candidates)
       diagnosis_.models.push_back(describe(candidate));
-    if (!missed_.empty() || diagnosis_.depends_on_order()) find_conflict();
+    if ((!missed_.empty() || diagnosis_.depends_on_order()) && !sample_.keys().has_unknown_bits())
+      find_conflict();
     if (has_target() && !missed_.empty()) {
       // A model may miss a right result, inside a region. That is nothing to show as wrong.
       std::erase_if(missed_, [&](const Row* row) { return grader_.is_right(*row); });
@@ -64,11 +65,12 @@ class EvidenceCollector {
       const Agreement agreement = has_target() ? best_.compare(*row) : Agreement::none;
       (agreement == Agreement::none ? missed_ : explained_).push_back(row);
       if (agreement != Agreement::none && row->observation.is_repeat) continue;
-      ++diagnosis_.of;
+      diagnosis_.of += row->weight();
       if (agreement == Agreement::none) continue;
-      ++diagnosis_.explained;
-      if (agreement == Agreement::unspecified) ++diagnosis_.unspecified;
-      if (agreement == Agreement::exact && !fitter_.has_used(row)) ++diagnosis_.confirmed;
+      diagnosis_.explained += row->weight();
+      if (agreement == Agreement::unspecified) diagnosis_.unspecified += row->weight();
+      if (agreement == Agreement::exact && !fitter_.has_used(row))
+        diagnosis_.confirmed += row->weight();
     }
   }
 
@@ -87,7 +89,7 @@ class EvidenceCollector {
                  declared.model().predict(row.operand()).result.bits;
     };
     for (const Row* row : lacking.misses(explained_)) {
-      if (!row->observation.is_repeat) ++cause.count;
+      if (!row->observation.is_repeat) cause.count += row->weight();
       // Where this cause only undoes another, the result is right, and shows nothing.
       if (declared.compare(*row) == Agreement::exact && sample_.has_declared_target()) continue;
       smallest = smaller(smallest, row);
@@ -150,11 +152,11 @@ class EvidenceCollector {
       const Position position = position_of(conversion(), *row);
       const ErrorKind error = error_kind_of(best_.model(), *row);
       auto& [count, smallest] = groups[{position.zone, error}];
-      ++count;
+      count += row->weight();
       smallest = smaller(smallest, row);
       if (error == ErrorKind::neighbour && is_a_neighbour(*row)) ++neighbours;
     }
-    diagnosis_.looks_stochastic = neighbours >= enough_rows &&
+    diagnosis_.looks_stochastic = !sample_.keys().has_unknown_bits() && neighbours >= enough_rows &&
                                   10 * neighbours >= 9 * missed_.size() &&
                                   (diagnosis_.conflict || errs_both_ways());
     for (const auto& [kind, group] : groups) {
@@ -162,7 +164,7 @@ class EvidenceCollector {
                                       witness(*group.second, best_.model())});
     }
     sort_by(diagnosis_.remainder,
-            [&](const RemainderGroup& group) { return missed_.size() - group.count; });
+            [&](const RemainderGroup& group) { return UINT64_MAX - group.count; });
   }
 
   [[nodiscard]] bool is_rounded_by(Rounding round, const Row& row) const {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "checks/edges.hpp"
+#include "checks/fairness_trial.hpp"
 #include "checks/probes.hpp"
 #include "diagnosis/conversions.hpp"
 #include "fitter.hpp"
@@ -10,6 +11,7 @@
 #include "halfulp/detail/layout.hpp"
 #include "model/comparison.hpp"
 #include "model/cover.hpp"
+#include "unknown_bits.hpp"
 
 namespace halfulp::diagnosis {
 namespace {
@@ -42,6 +44,8 @@ class LiveDiagnosis {
         sample_.has_declared_target() ? declared : Conversion{declared.from, f16}, for_choosing);
     ask_in_several_orders(first);
     ask_new(first);
+    std::optional<Fairness> fairness;
+    if (sample_.keys().has_unknown_bits()) fairness = ask_fairness();
     Fit fit = fitter_.fit();
     constexpr int most_rounds = 8;
     for (int round = 0; round < most_rounds && is_pure_; ++round) {
@@ -60,14 +64,25 @@ class LiveDiagnosis {
         fit = fitter_.reconsider(best);
       }
     }
-    const bool can_probe = is_pure_ && !declared.random.seeded;
+    const bool can_probe = is_pure_ && !draws_noise();
     Diagnosis diagnosis = gather_evidence(sample_, fitter_, fit, can_probe ? &converter_ : nullptr);
     if (!is_pure_) forget_runs(diagnosis);
     diagnosis.order_witness = order_witness_;
+    if (fairness) add_fairness(diagnosis, sample_, *fairness);
     return diagnosis;
   }
 
  private:
+  [[nodiscard]] bool draws_noise() const {
+    return sample_.conversion().random.seeded || sample_.keys().has_unknown_bits();
+  }
+
+  Fairness ask_fairness() {
+    const FairnessTrial trial = try_fairness(converter_, sample_.keys(), 1);
+    for (const Observation& stray : trial.strays) sample_.add(stray);
+    return trial.fairness;
+  }
+
   static Inputs every_code_or_edges(const Conversion& conversion) {
     return conversion.from.width() > 16 ? edge_inputs(conversion, for_confirming)
                                         : all_inputs(conversion.from);
@@ -88,8 +103,7 @@ class LiveDiagnosis {
       const Observation observation{.input = inputs[i], .output = outputs.at(i), .index = i};
       sample_.add(observation);
       const std::uint64_t earlier = answers_.try_emplace(inputs[i], outputs[i]).first->second;
-      if (!declared.random.seeded && !shows_value(observation, declared.to, earlier))
-        is_pure_ = false;
+      if (!draws_noise() && !shows_value(observation, declared.to, earlier)) is_pure_ = false;
     }
   }
 

@@ -12,6 +12,10 @@
 namespace halfulp::diagnosis {
 namespace {
 
+std::uint64_t inputs_before(const Point& point) {
+  return point.row != nullptr ? point.row->inputs_before : 0;
+}
+
 class RegionFinder {
  public:
   RegionFinder(const Sample& sample, const Grader& grader, Subject* converter)
@@ -39,10 +43,12 @@ class RegionFinder {
         .witness = witness_of(sample_, first.row != nullptr ? *first.row : probe, grader_, model)};
     for (std::size_t i = 0; i < stretch.size(); ++i) {
       if (!stretch[i].is_wrong) continue;
-      ++region.seen;
+      const std::uint64_t in_run = inputs_before(stretch[i]);
+      region.seen += 1 + in_run;
       const bool follows_wrong = prober_ && i > 0 && stretch[i - 1].is_wrong;
-      region.count +=
-          follows_wrong ? (stretch[i].input - stretch[i - 1].input) >> source.padding_bits : 1;
+      region.count += follows_wrong
+                          ? (stretch[i].input - stretch[i - 1].input) >> source.padding_bits
+                          : 1 + in_run;
     }
     add_runs(stretch, region);
     return region;
@@ -58,10 +64,10 @@ class RegionFinder {
       const bool is_listed = point.is_wrong && can_list(point);
       if (point.is_wrong && !is_listed) region.omission = Omission::no_one_code;
       if (is_listed && previous != nullptr && previous->output == point.output &&
-          (prober_ || previous->input + 1 == point.input)) {
+          (prober_ || previous->input + 1 + inputs_before(point) == point.input)) {
         region.runs.back().last = point.input;
       } else if (is_listed) {
-        region.runs.push_back({point.input, point.input, point.output});
+        region.runs.push_back({point.input - inputs_before(point), point.input, point.output});
       }
       previous = is_listed ? &point : nullptr;
     }
@@ -70,7 +76,7 @@ class RegionFinder {
   /// Where R differs from row to row, the input does not decide the output.
   [[nodiscard]] bool can_list(const Point& point) const {
     return point.is_plain && is_code(grader_.target(), point.output) &&
-           !sample_.conversion().random.seeded &&
+           !sample_.conversion().random.seeded && !sample_.keys().has_unknown_bits() &&
            (point.row == nullptr || !point.row->observation.random);
   }
 

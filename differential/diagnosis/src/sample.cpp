@@ -47,7 +47,7 @@ std::string_view Sample::keep(std::string_view text) {
   return texts_.back();
 }
 
-void Sample::add(Observation observation) {
+void Sample::add(Observation observation, std::uint64_t inputs_before) {
   Place& place = observation.place;
   place.object = keep(place.object);
   if (!place.shape.empty()) {
@@ -62,7 +62,7 @@ void Sample::add(Observation observation) {
     copy.text = keep(copy.text);
     *printed = &copy;
   }
-  storage_.push_back({observation, history_});
+  storage_.push_back({observation, history_, inputs_before});
   rows_.push_back(&storage_.back());
   history_.add(conversion_, storage_.back().operand());
 }

@@ -14,7 +14,10 @@ namespace halfulp::diagnosis {
 struct Row {
   Observation observation;
   History history;
+  /// How many inputs just before its own are of its run, and have no row.
+  std::uint64_t inputs_before = 0;
 
+  [[nodiscard]] std::uint64_t weight() const { return 1 + inputs_before; }
   [[nodiscard]] Operand operand() const;
 };
 
@@ -43,7 +46,10 @@ class Sample {
   [[nodiscard]] const Rows& rows_by_input() const;
 
   /// Keeps a copy of everything that `observation` refers to.
-  void add(Observation observation);
+  void add(Observation observation, std::uint64_t inputs_before = 0);
+  void set_inputs_before(std::size_t row, std::uint64_t count) {
+    storage_[row].inputs_before = count;
+  }
 
   /// The next row has no earlier elements.
   void start_buffer() { history_ = {}; }

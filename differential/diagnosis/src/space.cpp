@@ -7,6 +7,7 @@
 #include "halfulp/names.hpp"
 #include "model/comparison.hpp"
 #include "model/key_values.hpp"
+#include "model/neighbours.hpp"
 
 namespace halfulp::diagnosis {
 namespace {
@@ -25,6 +26,15 @@ int cost_of(const Fault& fault, const Conversion& conversion) {
 
 bool Hypothesis::depends_on_order() const {
   return std::ranges::any_of(faults, &Fault::depends_on_order);
+}
+
+Predictor::Predictor(const Hypothesis& hypothesis, Arithmetic arithmetic)
+    : basis_(*hypothesis.basis),
+      model_(hypothesis.conversion(), hypothesis.faults, arithmetic),
+      arithmetic_(arithmetic) {
+  if (!basis_.has_unknown_bits) return;
+  for (const auto toward : {to_lower_neighbour, to_upper_neighbour})
+    to_neighbours_.emplace_back(toward(hypothesis.conversion()), hypothesis.faults, arithmetic);
 }
 
 oracle::Answer Predictor::faultless(const Conversion& conversion, const Operand& operand) const {
@@ -65,7 +75,11 @@ Agreement Predictor::compare(const Row& row, const oracle::Answer& answer) const
   if (observation.flags.value_or(result.flags) != result.flags ||
       !observation.contradiction.empty())
     return Agreement::none;
-  if (shows_result(row, result)) return Agreement::exact;
+  const auto shows_neighbour = [&](const FaultModel& model) {
+    return shows_result(row, model.predict(row.operand(), row.history).result);
+  };
+  if (shows_result(row, result) || std::ranges::any_of(to_neighbours_, shows_neighbour))
+    return Agreement::exact;
   const bool is_free =
       answer.open_case != oracle::OpenCase::none && leaves_open(row.operand(), answer) &&
       shows_a_code(observation, model_.conversion().to) &&
@@ -87,6 +101,7 @@ const Basis* HypothesisSpace::basis_for(const Keys& keys) {
   Basis& basis = place->second;
   if (!is_new) return &basis;
   basis = {.keys = keys, .conversion = keys.resolve(), .serial = bases_.size()};
+  basis.has_unknown_bits = keys.has_unknown_bits();
   if (sample_.has_declared_target()) basis.declared = &sample_.conversion();
   for (const std::string_view key : Keys::names) {
     if (keys.get(key) != sample_.keys().get(key) && (key != "to" || sample_.has_declared_target()))
@@ -125,8 +140,11 @@ std::vector<const Basis*> HypothesisSpace::find_neighbours(const Basis& basis) {
     for (const std::string_view value : values) add(with_key(basis.keys, key, value));
   };
   const Format& to = basis.conversion.to;
-  vary("round", {"rne", "rna", "rtz", "rnz", "rup", "rdn", "raz", "rto"});
-  if (detail::is_stochastic(sample_.conversion().round)) vary("round", {"sra", "srb", "src"});
+  // Every mode gives a neighbour, so with unknown bits only a test of fairness tells them apart.
+  if (!basis.has_unknown_bits) {
+    vary("round", {"rne", "rna", "rtz", "rnz", "rup", "rdn", "raz", "rto"});
+    if (detail::is_stochastic(sample_.conversion().round)) vary("round", {"sra", "srb", "src"});
+  }
   if (!detail::is_float(to)) {
     vary("integer-inexact", {"yes", "no"});
     return found;

@@ -19,6 +19,7 @@ struct Basis {
   std::vector<std::string_view> changed;  ///< The keys that differ from the declared ones.
   const Conversion* declared = nullptr;   ///< Null if no target was declared.
   std::size_t serial = 0;
+  bool has_unknown_bits = false;
   bool leaves_open = true;           ///< No preset fixes the unspecified cases.
   bool leaves_negative_open = true;  ///< Nor does a `negative` key fix that one.
 };
@@ -53,10 +54,7 @@ enum class Agreement : std::uint8_t { exact, unspecified, none };
 /// A hypothesis that is ready to be compared with rows.
 class Predictor {
  public:
-  explicit Predictor(const Hypothesis& hypothesis, Arithmetic arithmetic = Arithmetic::quick)
-      : basis_(*hypothesis.basis),
-        model_(hypothesis.conversion(), hypothesis.faults, arithmetic),
-        arithmetic_(arithmetic) {}
+  explicit Predictor(const Hypothesis& hypothesis, Arithmetic arithmetic = Arithmetic::quick);
 
   [[nodiscard]] const FaultModel& model() const { return model_; }
 
@@ -80,6 +78,7 @@ class Predictor {
 
   const Basis& basis_;
   FaultModel model_;
+  std::vector<FaultModel> to_neighbours_;  // Where the random bits are unknown.
   Arithmetic arithmetic_;
 };
 

@@ -67,12 +67,33 @@ void FileReport::add_gap(const Gap& gap) {
   }
 }
 
+bool FileReport::is_exhaustive() const {
+  return coverage && coverage->is_exhaustive() && error_count == 0 && counts.unchecked == 0;
+}
+
 std::vector<Gap> FileReport::gaps() const {
   std::vector<Gap> all = gaps_;
   for (const Remark& remark : unchecked)
     all.push_back({Gap::Kind::unchecked, remark.location, remark.text, remark.count});
   if (counts.weak > 0) all.push_back({Gap::Kind::weak, {path}, "they have no inputs", counts.weak});
   return all;
+}
+
+std::optional<Failure> FileReport::add_fairness(const Fairness& tested, const Location& location) {
+  if (tested.values == 0 && tested.is_conclusive) return std::nullopt;
+  fairness.push_back(tested);
+  if (!tested.faults.empty()) {
+    const Fairness::Fault& fault = tested.faults.front();
+    return Failure{.location = location,
+                   .reason = fault.name + ": " + fault.detail,
+                   .kind = MismatchKind::unfair};
+  }
+  if (!tested.is_conclusive) {
+    add_gap({Gap::Kind::sampled, location,
+             "too few values are inexact to tell stochastic rounding from any other",
+             std::max<std::uint64_t>(tested.values, 1)});
+  }
+  return std::nullopt;
 }
 
 std::uint64_t FileReport::gap_count(Gap::Kind kind) const {
@@ -138,8 +159,23 @@ Status Report::status() const {
   return std::max(writing, has_failed ? Status::failed : Status::passed);
 }
 
+std::size_t Report::fairness_tests() const {
+  std::size_t sum = 0;
+  for (const FileReport& file : files) sum += file.fairness.size();
+  return sum;
+}
+
+bool Report::has_runs() const {
+  return std::ranges::any_of(files,
+                             [](const FileReport& file) { return file.coverage.has_value(); });
+}
+
 bool Report::is_exhaustive() const {
-  return sweep && sweep->cover == Cover::all && sweep->shards.size() == sweep->shard_count &&
+  const auto is_whole = [](const FileReport& file) {
+    return file.is_skipped || file.is_exhaustive();
+  };
+  if (!sweep) return has_runs() && std::ranges::all_of(files, is_whole);
+  return sweep->cover == Cover::all && sweep->shards.size() == sweep->shard_count &&
          sweep->is_complete && sweep->known_by_sample == 0;
 }
 

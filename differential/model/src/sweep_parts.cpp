@@ -31,6 +31,8 @@ void add_part(FileReport& whole, const FileReport& part) {
   for (const std::string& id : part.stale) {
     if (std::ranges::count(whole.stale, id) == 0) whole.stale.push_back(id);
   }
+  whole.fairness.insert(whole.fairness.end(), part.fairness.begin(), part.fairness.end());
+  for (const Gap& gap : part.gaps()) whole.add_gap(gap);
   if (!part.diagnose.empty()) whole.diagnose = part.diagnose;
 }
 

@@ -134,7 +134,7 @@ bool read_header_comment(std::string_view comment, Setting& setting) {
   const std::string_view name = trim_pasted(comment.substr(0, colon));
   const std::string_view value = trim_pasted(trim_any(comment.substr(colon + 1), " \t\",;"));
   if (lower_case(name) == "schema") {
-    require_known_schema(value);
+    require_known_schema(value, newest_pairs_schema);
     return true;
   }
   const auto key = find_setting_key(name);

@@ -252,8 +252,8 @@ std::optional<std::string> UnreadColumn::note_on_name() {
     return schema_2_note("column", name_);
   }
   const Words words = words_of_column(name_);
-  const auto key =
-      closely_named(words, {"input", "output", "input_value", "output_value", "schema"});
+  const auto key = closely_named(
+      words, {"input", "output", "input_value", "output_value", "input_last", "schema"});
   return note_on(key ? key : named_by_a_word(words, {"output", "input"}));
 }
 

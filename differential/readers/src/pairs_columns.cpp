@@ -34,6 +34,7 @@ std::string_view unwrap_cell(std::string_view cell) {
 
 PairsColumns::Column* named_column(PairsColumns& columns, std::string_view name) {
   if (name == "input") return &columns.input;
+  if (name == "input_last") return &columns.input_last;
   if (name == "input_value") return &columns.input_value;
   if (name == "output") return &columns.output;
   if (name == "output_value") return &columns.output_value;
@@ -61,7 +62,7 @@ std::optional<PairsColumns> parse_with(std::string_view line, char delimiter) {
       continue;
     }
     if (name == "schema") continue;
-    columns.needed = index + 1;
+    if (name != "input_last") columns.needed = index + 1;
     if (!seen.insert(name).second) repeated = name;
   }
   if (!(columns.input || columns.input_value) || !(columns.output || columns.output_value)) {
@@ -224,8 +225,8 @@ bool CsvRow::take_quoted(std::string_view& rest, char delimiter) {
 bool PairsColumns::is_reordering_of(const PairsColumns& other) const {
   const auto same_key = [](const auto& a, const auto& b) { return a.first == b.first; };
   const auto roles =
-      std::array{&PairsColumns::input, &PairsColumns::input_value, &PairsColumns::output,
-                 &PairsColumns::output_value, &PairsColumns::random};
+      std::array{&PairsColumns::input,  &PairsColumns::input_last,   &PairsColumns::input_value,
+                 &PairsColumns::output, &PairsColumns::output_value, &PairsColumns::random};
   return delimiter == other.delimiter && count == other.count &&
          std::ranges::is_permutation(setting_keys, other.setting_keys, same_key) &&
          std::ranges::all_of(roles, [&](auto role) {

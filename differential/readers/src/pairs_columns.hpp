@@ -35,6 +35,7 @@ struct PairsColumns {
   std::size_t count = 0;
   std::size_t needed = 0;  ///< A row may leave out the ignored columns after these.
   Column input;
+  Column input_last;  ///< It is read only at schema 2.
   Column input_value;
   Column output;
   Column output_value;

@@ -1,9 +1,12 @@
 #include "readers/sweep_report.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "format/keys.hpp"
+#include "halfulp/catalogue.hpp"
 #include "halfulp/names.hpp"
+#include "halfulp/text.hpp"
 #include "model/values.hpp"
 #include "support/json.hpp"
 #include "support/schema.hpp"
@@ -65,6 +68,23 @@ ConversionReport read_conversion(const Json& entry) {
   return conversion;
 }
 
+Fairness read_fairness(const Json& entry) {
+  const auto number = [&](const char* key) {
+    const Json& value = entry.at(key);
+    return value.located(
+        [&] { return std::bit_cast<double>(convert_text({decimal, f64}, value.scalar()).bits); });
+  };
+  Fairness fairness{entry.at("subject").string(),
+                    read_count(entry.at("values")),
+                    number("bias"),
+                    number("allowed_bias"),
+                    number("least_visible_bias"),
+                    entry.at("conclusive").boolean()};
+  for (const Json& fault : entry.at("faults").items())
+    fairness.faults.push_back({fault.at("name").string(), fault.at("detail").string()});
+  return fairness;
+}
+
 SweepReport read_sweep_keys(const Json& root) {
   const Json& scope = root.at("sweep");
   SweepReport sweep{.converter = scope.at("converter").string(),
@@ -124,6 +144,12 @@ Report read_sweep_report(const std::string& path) {
   };
   for (const Json& entry : root.at("failures").items())
     file_named(entry.at("conversion")).failures.push_back(read_failure(entry));
+  if (const Json* tests = root.find("stochastic")) {
+    for (const Json& entry : tests->items()) {
+      FileReport& file = file_named(entry.at("location"));
+      file.add_fairness(read_fairness(entry), {file.path});
+    }
+  }
   for (const Json& entry : root.at("stale").items())
     file_named(entry.at("location")).stale.push_back(entry.at("id").string());
   for (const Json& entry : root.at("conversions").items())

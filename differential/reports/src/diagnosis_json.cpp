@@ -77,6 +77,7 @@ Document model_document(const FittedModel& model) {
   object["causes"] = Document::array();
   for (const Cause& cause : model.causes) {
     if (cause.fault != nullptr) object["faults"].push_back(cause.fault->name);
+    if (cause.is_statistical()) object["faults"].push_back(cause.name);
     object["causes"].push_back(cause_document(cause));
   }
   if (model.separation) {
@@ -102,6 +103,10 @@ Document conversion_document(const Diagnosis& diagnosis) {
     put_number(object["conflict"], "input", show(conflict->input));
     put_number(object["conflict"], "first", show_output(conflict->first));
     put_number(object["conflict"], "second", show_output(conflict->second));
+  }
+  if (diagnosis.fairness) {
+    object["stochastic"] = fairness_document(*diagnosis.fairness);
+    object["stochastic"]["not_neighbours"] = diagnosis.not_neighbours;
   }
   object["models"] = Document::array();
   for (const FittedModel& model : diagnosis.models)

@@ -40,7 +40,7 @@ std::string phrase_of(const FittedModel& model) {
   }
   std::vector<std::string> faults;
   for (const Cause& cause : model.causes) {
-    if (cause.fault != nullptr) faults.push_back(cause.name);
+    if (cause.key.empty()) faults.push_back(cause.name);
   }
   return fmt::format("{} with {}", join(keys, " "), faults.empty() ? "no fault" : join(faults));
 }
@@ -178,6 +178,10 @@ void write_diagnosis(TextPage& page, const std::string& subject, const Diagnosis
   } else {
     page.line("  No format fits these outputs.");
   }
+  if (diagnosis.not_neighbours > 0)
+    page.line("  {} not a neighbour of the input.",
+              counted(diagnosis.not_neighbours, "result is", "results are"));
+  if (diagnosis.fairness) page.line("  {}", fairness_phrase(*diagnosis.fairness));
   write_order(page, diagnosis);
   write_other_models(page, diagnosis.models, spell, detail);
   write_remainder(page, diagnosis, spell, detail);

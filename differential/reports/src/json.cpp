@@ -19,11 +19,19 @@ Document failure_of(const Failure& failure) {
   return entry;
 }
 
+const char* coverage_word(bool is_exhaustive) { return is_exhaustive ? "exhaustive" : "sampled"; }
+
 void add_file(Document& document, const FileReport& file, const Spelling& spell) {
   if (!file.is_skipped)
     document["files"].push_back({{"path", file.path}, {"summary", summary_document(file.counts)}});
   if (!file.diagnose.empty()) document["files"].back()["diagnose"] = spell(file.diagnose);
   if (!file.filed_as.empty()) document["files"].back()["filed_as"] = file.filed_as;
+  if (file.coverage) document["files"].back()["coverage"] = coverage_word(file.is_exhaustive());
+  for (const Fairness& fairness : file.fairness) {
+    Document& entry = document["stochastic"].emplace_back(
+        Document{{"location", file.path}, {"subject", fairness.subject}});
+    entry.update(fairness_document(fairness));
+  }
   for (const Failure& failure : file.failures) document["failures"].push_back(failure_of(failure));
   for (const Remark& error : file.errors)
     append_remark(document["errors"], error.location, spell(error.text));
@@ -56,7 +64,6 @@ Document conversion_of(const std::string& keys, const ConversionReport& conversi
 
 void add_sweep_keys(Document& document, const Report& report, const SweepReport& sweep,
                     const Spelling& spell) {
-  document["coverage"] = report.is_exhaustive() ? "exhaustive" : "sampled";
   // The seed is text, because many JSON readers round integers past 2^53.
   document["sweep"] = {{"converter", spell(sweep.converter)},
                        {"profile", sweep.profile},
@@ -88,6 +95,8 @@ std::string json_report(const Report& report, const Spelling& spell) {
                        {"strict", report.strict},
                        {"complete", report.is_complete()},
                        {"weakly_checked", report.totals().weak}};
+  if (report.sweep || report.has_runs())
+    document["coverage"] = coverage_word(report.is_exhaustive());
   if (report.sweep) add_sweep_keys(document, report, *report.sweep, spell);
   if (report.tolerance)
     document["tolerance"] = {{"allowed", *report.tolerance},

@@ -60,6 +60,18 @@ const char* result_name(Status status) {
   return status == Status::failed ? "fail" : "error";
 }
 
+Document fairness_document(const Fairness& fairness) {
+  Document faults = Document::array();
+  for (const auto& [name, detail] : fairness.faults)
+    faults.push_back({{"name", name}, {"detail", detail}});
+  return {{"values", fairness.values},
+          {"bias", fairness.bias},
+          {"allowed_bias", fairness.allowed_bias},
+          {"least_visible_bias", fairness.least_visible_bias},
+          {"conclusive", fairness.is_conclusive},
+          {"faults", faults}};
+}
+
 Document summary_document(const Counts& counts) {
   return {{"checked", counts.checked()}, {"match", counts.match},
           {"known", counts.known},       {"unspecified", counts.unspecified},

@@ -10,6 +10,7 @@
 namespace halfulp {
 
 const char* result_name(Status status);
+Document fairness_document(const Fairness& fairness);
 Document summary_document(const Counts& counts);
 /// Adds nothing if `text` is empty.
 void put_text(Document& object, const std::string& key, const std::string& text);

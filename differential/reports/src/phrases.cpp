@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "format/strings.hpp"
 #include "halfulp/text.hpp"
@@ -30,7 +31,44 @@ std::string coverage_phrase(const Report& report, const SweepReport& sweep) {
   return text + (sweep.is_complete ? "." : "; the converter failed before the end.");
 }
 
+std::string run_coverage_phrase(const Report& report) {
+  if (report.is_exhaustive()) return "Coverage: exhaustive; the runs hold every input.";
+  RunCoverage sum;
+  for (const FileReport& file : report.files) {
+    const RunCoverage own = file.coverage.value_or(RunCoverage{});
+    sum.converters += own.converters;
+    sum.whole += own.whole;
+  }
+  if (sum.whole == 0) return "Coverage: sampled; the runs do not hold every input.";
+  return fmt::format("Coverage: sampled; runs hold every input of {}.",
+                     counted(sum.whole, "conversion"));
+}
+
+/// Of all the tests of a run, it gives the largest bias and the weakest test.
+std::optional<Fairness> worst_fairness(const Report& report) {
+  std::optional<Fairness> worst;
+  for (const FileReport& file : report.files) {
+    for (const Fairness& each : file.fairness) {
+      if (!worst) worst = Fairness{};
+      worst->values += each.values;
+      if (std::abs(each.bias) > std::abs(worst->bias)) worst->bias = each.bias;
+      worst->allowed_bias = std::max(worst->allowed_bias, each.allowed_bias);
+      worst->least_visible_bias = std::max(worst->least_visible_bias, each.least_visible_bias);
+    }
+  }
+  return worst;
+}
+
 }  // namespace
+
+std::string fairness_phrase(const Fairness& fairness) {
+  return fmt::format(
+      "{} had a bias of {:+.2g} of a step; {:.2g} is allowed, and {}.",
+      counted(fairness.values, "inexact value"), fairness.bias, fairness.allowed_bias,
+      fairness.least_visible_bias < 1 ? fmt::format("the least that could have been seen is {:.2g}",
+                                                    fairness.least_visible_bias)
+                                      : "none could have been seen");
+}
 
 std::string counts_phrase(const Counts& counts) {
   return fmt::format("{} match, {} known, {} unspecified, {} mismatch", grouped(counts.match),
@@ -81,6 +119,14 @@ std::string verdict_phrase(const Report& report) {
 std::vector<std::string> caveats(const Report& report) {
   std::vector<std::string> lines;
   if (report.sweep) lines.push_back(coverage_phrase(report, *report.sweep));
+  if (report.has_runs()) lines.push_back(run_coverage_phrase(report));
+  if (const auto worst = worst_fairness(report)) {
+    const std::size_t tests = report.fairness_tests();
+    lines.push_back(
+        fmt::format("Stochastic rounding{}: {}",
+                    tests > 1 ? fmt::format(", at worst in {} tests", grouped(tests)) : "",
+                    fairness_phrase(*worst)));
+  }
   if (const std::uint64_t weak = report.totals().weak; weak > 0)
     lines.push_back(fmt::format(
         "Weak check: {} had no inputs, so were only checked for being values of their type.",

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <stdexcept>
 
@@ -69,6 +70,8 @@ void add_scope(Document& entry, const Statement& statement, const std::vector<St
     }
   }
 }
+
+bool is_statable(const Cause& cause) { return !cause.is_statistical(); }
 
 Document change_of(const Cause& cause, const Statement& statement) {
   Document change = Document::object();
@@ -152,7 +155,7 @@ std::string profile_json(const Findings& findings, const Spelling& spell) {
       return entry;
     };
     if (statement.model != nullptr) {
-      for (const Cause& cause : statement.model->causes)
+      for (const Cause& cause : statement.model->causes | std::views::filter(is_statable))
         add_entry(cause.name, cause.fault != nullptr ? "fault" : "policy", cause.rule)["model"] =
             change_of(cause, statement);
     }
@@ -175,7 +178,9 @@ std::vector<std::string> profile_omissions(const Findings& findings) {
     const Diagnosis& diagnosis = *statement.diagnosis;
     const bool has_remainder_but_no_regions =
         diagnosis.regions.empty() && (!diagnosis.remainder.empty() || diagnosis.models.empty());
-    if (has_remainder_but_no_regions || (statement.model == nullptr && !diagnosis.models.empty()))
+    const bool is_unfair = diagnosis.fairness && !diagnosis.fairness->faults.empty();
+    if (has_remainder_but_no_regions || is_unfair ||
+        (statement.model == nullptr && !diagnosis.models.empty()))
       unstated += diagnosis.of > 0 ? 1U : 0U;
     for (const Region& region : diagnosis.regions) {
       too_varied += region.omission == Omission::too_many ? 1U : 0U;

@@ -30,9 +30,12 @@ std::string header_comments(const Setting& setting, std::string_view mark, bool 
 
 class VectorWriter {
  public:
-  VectorWriter(const Setting& setting, const VectorLayout& layout)
-      : conversion_(setting.keys.resolve()), layout_(layout) {
-    if (layout.form == Form::pairs) {
+  VectorWriter(const Setting& setting, const VectorLayout& layout, bool has_runs)
+      : conversion_(setting.keys.resolve()), layout_(layout), has_runs_(has_runs) {
+    if (setting.keys.has_unknown_bits()) conversion_.random.seeded = false;
+    if (has_runs) {
+      text_ = "# schema: 2\n" + header_comments(setting, "#", false) + "input,input_last,output\n";
+    } else if (layout.form == Form::pairs) {
       text_ = "# schema: 1\n" + header_comments(setting, "#", false) +
               (conversion_.random.seeded ? "input,output,random\n" : "input,output\n");
     } else if (layout.form == Form::readmemh) {
@@ -48,6 +51,7 @@ class VectorWriter {
     switch (layout_.form) {
       case Form::pairs:
         fmt::format_to(out, "{:0{}x},", vector.input, in_digits);
+        if (has_runs_) fmt::format_to(out, "{:0{}x},", vector.input + vector.length - 1, in_digits);
         output == undefined_output&& out_digits < 16
             ? fmt::format_to(out, "x")
             : fmt::format_to(out, "{:0{}x}", output, out_digits);
@@ -82,6 +86,7 @@ class VectorWriter {
 
   Conversion conversion_;
   VectorLayout layout_;
+  bool has_runs_;
   std::string text_;
 };
 
@@ -98,7 +103,9 @@ VectorLayout VectorLayout::parse(std::string_view form, std::string_view part) {
 
 std::string write_vectors(const Setting& setting, std::span<const TestVector> vectors,
                           const VectorLayout& layout) {
-  VectorWriter writer(setting, layout);
+  VectorWriter writer(setting, layout, std::ranges::any_of(vectors, [](const TestVector& vector) {
+                        return vector.length > 1;
+                      }));
   for (const TestVector& vector : vectors) writer.write(vector);
   return writer.take();
 }

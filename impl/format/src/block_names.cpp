@@ -141,6 +141,7 @@ Quantization parse_quantization(std::string_view keys) {
     }
   }
   stated.elements = Keys::parse(element_keys);
+  stated.elements.require_one_answer();
   return stated.resolve();
 }
 

@@ -25,6 +25,7 @@ constexpr auto roundings = std::to_array<Choice<Rounding>>({
     {"sra", Rounding::sra, "stochastic-a"},
     {"srb", Rounding::srb, "stochastic-b"},
     {"src", Rounding::src, "stochastic-c"},
+    {"stochastic", Rounding::src},
 });
 constexpr auto overflow_policies = std::to_array<Choice<Policy>>(
     {{"nosat", nosat}, {"satfinite", satfinite}, {"satpropagate", satpropagate}});
@@ -42,7 +43,7 @@ std::string canonical_value(std::string_view key, std::string_view value) {
     return name_of(choices, choose(choices, key, value));
   };
   if (key == "from" || key == "to") return format_name(parse_format(value));
-  if (key == "round") return among(roundings);
+  if (key == "round") return lower_case(value) == "stochastic" ? "stochastic" : among(roundings);
   if (key == "overflow") return among(overflow_policies);
   if (key == "negative") return among(negative_rules);
   if (key == "flush") return among(flush_rules);
@@ -61,10 +62,15 @@ Random resolve_random(const Keys& keys) {
   if (keys.has("random") && keys.has("seed")) {
     throw std::invalid_argument("random and seed are both given; keep one");
   }
+  if (keys.has_unknown_bits()) {
+    const auto bits = static_cast<int>(parse_unsigned(keys.get("random-bits")).value_or(32));
+    return keys.has("seed") ? Random::from_seed(bits, parse_random("seed", keys.get("seed")))
+                            : Random::fixed(bits, std::uint64_t{1} << (bits - 1));
+  }
   if (!keys.has("random-bits") || !(keys.has("random") || keys.has("seed"))) {
     throw std::invalid_argument("round=" + std::string(keys.get("round")) +
                                 " is stochastic, so it needs random-bits (1 to 64) with either "
-                                "random or seed");
+                                "random or seed; if the bits are unknown, use round=stochastic");
   }
   const std::string_view source = keys.has("seed") ? "seed" : "random";
   return {.bits = static_cast<int>(parse_random("random-bits", keys.get("random-bits"))),
@@ -161,6 +167,11 @@ Conversion Keys::resolve() const {
   if (has("preset")) refine_policy(chosen(presets, "preset"), conversion);
   require_valid(conversion);
   return conversion;
+}
+
+void Keys::require_one_answer() const {
+  if (has_unknown_bits() && !has("seed"))
+    throw std::invalid_argument("round=stochastic needs a seed here, to draw its random bits from");
 }
 
 std::string Keys::text() const {

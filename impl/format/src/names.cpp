@@ -73,6 +73,10 @@ std::string format_name(const Format& format) {
   return p3109_name(format).value_or(custom_name(format));
 }
 
-Conversion parse_conversion(std::string_view keys) { return Keys::parse(keys).resolve(); }
+Conversion parse_conversion(std::string_view keys) {
+  const Keys stated = Keys::parse(keys);
+  stated.require_one_answer();
+  return stated.resolve();
+}
 
 }  // namespace halfulp

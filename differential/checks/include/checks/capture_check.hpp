@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "checks/fairness.hpp"
 #include "checks/judge.hpp"
 #include "model/observation.hpp"
 #include "model/report.hpp"
@@ -28,6 +29,7 @@ class CaptureCheck : public Sink {
   void gap(Gap::Kind kind, const Place& place, const Message& text, std::uint64_t count) override;
   bool ignores(const std::string& object) override;
   void dump_of(const std::string& file) override { dumped_files_.insert(file); }
+  void runs_cover(const RunCoverage& coverage) override { file_.coverage = coverage; }
 
   [[nodiscard]] const std::set<std::string>& dumped_files() const { return dumped_files_; }
 
@@ -37,6 +39,7 @@ class CaptureCheck : public Sink {
  private:
   class JudgedSeries;
 
+  void judge_tallies();
   void suspect_precision(const oracle::Precision& precision);
 
   ProfileFinder find_profile_;
@@ -46,6 +49,8 @@ class CaptureCheck : public Sink {
   DeviationsSeen evidence_;
   std::set<std::string> dumped_files_;
   std::set<std::string> ignored_;
+  std::uint64_t values_in_earlier_files_;
+  std::map<std::string, std::pair<Keys, FairnessTally>> tallies_;  // By converter.
 
   // Mismatches that would go if the file's numbers were printed with a coarser format.
   std::optional<oracle::Precision> suspected_precision_;

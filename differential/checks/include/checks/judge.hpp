@@ -10,6 +10,7 @@
 #include "checks/oracle_memo.hpp"
 #include "model/engine.hpp"
 #include "model/forecast.hpp"
+#include "model/neighbours.hpp"
 #include "model/observation.hpp"
 #include "model/report.hpp"
 
@@ -22,6 +23,7 @@ struct Judgement {
   std::optional<std::uint64_t> steps = {};  ///< From the expected code, if a tolerance is set.
   std::string reason = {};      ///< For a mismatch that the values alone do not explain.
   bool rests_on_fault = false;  ///< It is known by a model that need not be monotonic.
+  std::optional<Neighbours> neighbours = {};  ///< Where the random bits are unknown.
 };
 
 /// Which of a profile's deviations a capture bore out, and which it had the inputs to show but did
@@ -53,6 +55,12 @@ class Judge {
 
   [[nodiscard]] const Conversion& conversion() const { return conversion_; }
 
+  [[nodiscard]] bool has_unknown_bits() const { return has_unknown_bits_; }
+  /// Whether a profile has anything to say.
+  [[nodiscard]] bool has_profile() const {
+    return profile_ != nullptr && !(profile_->deviations.empty() && profile_->conventions.empty());
+  }
+
   Judgement judge(const Observation& observation);
 
   /// The last input from `input` on that the profile's exceptions treat as they do `input`.
@@ -66,6 +74,7 @@ class Judge {
     std::vector<Engine> production;  ///< Given the forecast's policy.
   };
 
+  Judgement judge_input(const Observation& observation, const Operand& operand);
   Judgement judge_output(const Observation& observation, const Operand& operand);
   Judgement judge_without_input(const Observation& observation);
   Judgement judge_by_any_version(const Observation& observation, const Operand& operand,
@@ -85,6 +94,7 @@ class Judge {
 
   const Profile* profile_;
   Keys stated_keys_;
+  bool has_unknown_bits_;
   Conversion conversion_;
   std::optional<OracleMemo> memo_;  // Only a long series repays its memory.
   std::uint64_t calls_ = 0;

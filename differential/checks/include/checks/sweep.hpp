@@ -24,8 +24,8 @@ struct SweepOptions {
   bool probes_long_buffers = true;
   bool records_answers = false;  ///< In the report's `build`.
 
-  /// If set, it receives the inputs and outputs for a capture. A run of inputs that had one output
-  /// and one answer is given by its ends.
+  /// If set, it receives the inputs and outputs for a capture. Those of a source that is too wide
+  /// to list are runs.
   std::vector<TestVector>* rows = nullptr;
 
   /// Told, from any thread, of each share of the sweep that is done. The shares add up to 1. What

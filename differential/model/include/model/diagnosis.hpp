@@ -22,14 +22,17 @@ struct Witness {
 
 /// A key that differs from the declared one, or a fault.
 struct Cause {
-  std::string_view key;
+  std::string_view key = {};
   const Fault* fault = nullptr;
-  std::string name;  ///< Such as "round=rna" or "shift-wraps:32".
-  std::string rule;
+  std::string name = {};  ///< Such as "round=rna" or "shift-wraps:32".
+  std::string rule = {};
 
   // Only the first model has these. `expected` is what it would give without this cause.
   std::uint64_t count = 0;
   std::optional<Witness> witness = {};
+
+  /// It is neither a key nor a fault of the library, but a finding on stochastic rounding.
+  [[nodiscard]] bool is_statistical() const { return key.empty() && fault == nullptr; }
 };
 
 /// An input on which a model and the first one disagree.
@@ -109,6 +112,9 @@ struct Diagnosis {
   std::optional<Conflict> conflict;
   std::string order_witness;  ///< From a live converter: which earlier element matters.
   bool looks_stochastic = false;
+  // Where the random bits are unknown.
+  std::optional<Fairness> fairness;
+  std::uint64_t not_neighbours = 0;
 
   /// Its function, or any other key of its provenance. Empty if it has none.
   [[nodiscard]] std::string provenance(std::string_view key) const;

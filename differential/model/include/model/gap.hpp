@@ -12,7 +12,18 @@
 namespace halfulp {
 
 struct Gap {
-  enum class Kind : std::uint8_t { unchecked, weak, scale, file, shard, inputs, object, row, key };
+  enum class Kind : std::uint8_t {
+    unchecked,
+    weak,
+    scale,
+    file,
+    shard,
+    inputs,
+    object,
+    row,
+    key,
+    sampled
+  };
   struct Words {
     const char* name;  ///< As reports store it.
     const char* one;
@@ -28,6 +39,7 @@ struct Gap {
       {"skipped-object", "object left out", "objects left out"},
       {"skipped-row", "row left out", "rows left out"},
       {"unread-key", "key not read", "keys not read"},
+      {"sampled-value", "value checked only in part", "values checked only in part"},
   });
 
   Kind kind;

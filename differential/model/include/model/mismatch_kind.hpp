@@ -19,6 +19,7 @@ enum class MismatchKind : std::uint8_t {
   subnormal,
   rounding,
   far,
+  unfair,
   other
 };
 
@@ -39,6 +40,7 @@ inline constexpr auto mismatch_kinds = std::to_array<MismatchKindText>({
     {"subnormal", "the input is below the least normal of the source or the target"},
     {"rounding", "the result is one step away"},
     {"far", "the result is more than one step away"},
+    {"unfair", "stochastic rounding does not follow the values' fractions"},
     {"other", "see the reason with each"},
 });
 

@@ -30,6 +30,24 @@ using Provenance = std::map<std::string, std::string, std::less<>>;
 struct Setting {
   Keys keys;
   Provenance provenance;
+
+  /// The same for all settings of one converter under one claim.
+  [[nodiscard]] std::string identity() const {
+    std::string text = keys.with_defaults().text();
+    for (const auto& [key, value] : provenance) {
+      if (key != "source") text.append("\n").append(key).append("=").append(value);
+    }
+    return text;
+  }
+};
+
+/// What the runs of a file hold.
+struct RunCoverage {
+  std::uint64_t converters = 0;
+  std::uint64_t whole = 0;      ///< Of those, how many have a result for every input.
+  bool has_other_rows = false;  ///< That are no runs, or have their own random bits.
+
+  [[nodiscard]] bool is_exhaustive() const { return whole == converters && !has_other_rows; }
 };
 
 struct Place {
@@ -75,12 +93,15 @@ struct Observation {
   std::string_view contradiction = {};
   /// A second record of a value that is already counted. It counts only if it is a mismatch.
   bool is_repeat = false;
+  /// Makes it a run: each input up to this one, in the order of bit patterns, gave the output.
+  std::optional<std::uint64_t> last_input = {};
 };
 
 struct TestVector {
   std::uint64_t input = 0;
   Result result = {};
-  std::uint64_t index = 0;  ///< The position that a seed draws R for.
+  std::uint64_t index = 0;   ///< The position that a seed draws R for.
+  std::uint64_t length = 1;  ///< How many consecutive inputs have this result.
 };
 
 /// Receives the observations of one setting.
@@ -119,6 +140,8 @@ class Sink {
 
   /// Whether the user wants this object left out. The reader must then leave it out.
   virtual bool ignores(const std::string& /*object*/) { return false; }
+
+  virtual void runs_cover(const RunCoverage& /*coverage*/) {}
 
   /// The HDF5 file that a dump says it shows.
   virtual void dump_of(const std::string& /*file*/) {}

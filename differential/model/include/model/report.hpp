@@ -14,9 +14,11 @@
 
 #include "halfulp/conversion.hpp"
 #include "model/cover.hpp"
+#include "model/fairness.hpp"
 #include "model/gap.hpp"
 #include "model/mismatch_kind.hpp"
 #include "model/number.hpp"
+#include "model/observation.hpp"
 #include "support/errors.hpp"
 
 namespace halfulp {
@@ -138,13 +140,19 @@ struct FileReport : Remarks {
   std::vector<TensorReport> tensors;
   std::map<std::string, std::set<std::string>> provenance;  ///< The values of each key.
   std::string filed_as;                                     ///< Its new path in a corpus.
-  std::vector<Location> ignored;     ///< The file itself, or objects or tensors in it.
-  bool is_beside_weak_dump = false;  ///< It is an inputs file that such a dump may have lacked.
+  std::vector<Location> ignored;        ///< The file itself, or objects or tensors in it.
+  bool is_beside_weak_dump = false;     ///< It is an inputs file that such a dump may have lacked.
+  std::optional<RunCoverage> coverage;  ///< If it is a file of runs.
+  std::vector<Fairness> fairness;  ///< Of each conversion or tensor whose random bits are unknown.
 
+  /// Whether it has runs that hold every input, and all of them were checked.
+  [[nodiscard]] bool is_exhaustive() const;
   /// Gives it a note too. Unchecked and weakly checked values go into `counts` instead.
   void add_gap(const Gap& gap);
   /// The first few of each kind, those in `counts` included.
   [[nodiscard]] std::vector<Gap> gaps() const;
+  /// Lists a test of fairness. Too small a sample is a gap. Returns the mismatch, if it is one.
+  std::optional<Failure> add_fairness(const Fairness& tested, const Location& location);
   [[nodiscard]] std::uint64_t gap_count(Gap::Kind kind) const;
 
  private:
@@ -262,7 +270,9 @@ struct Report {
   /// Whether a file's verdicts or gaps fail the run.
   [[nodiscard]] bool fails(const FileReport& file) const;
   [[nodiscard]] Status status() const;
-  /// Whether it is a whole sweep of every input.
+  [[nodiscard]] std::size_t fairness_tests() const;
+  [[nodiscard]] bool has_runs() const;
+  /// Whether it is a whole sweep of every input, or every file has runs that hold them all.
   [[nodiscard]] bool is_exhaustive() const;
   [[nodiscard]] std::span<const Probe> probes() const {
     return sweep ? sweep->probes : std::span<const Probe>();

@@ -40,6 +40,7 @@ std::string verdict_phrase(const Report& report);
 std::vector<std::string> caveats(const Report& report);
 
 /// One line: the input, both results and the reason.
+std::string fairness_phrase(const Fairness& fairness);
 std::string failure_phrase(const Failure& failure);
 /// "3 values unchecked: " and the reason.
 std::string unchecked_phrase(const Remark& remark, const Spelling& spell);

@@ -8,6 +8,8 @@
 
 namespace halfulp {
 
+inline constexpr std::uint64_t newest_pairs_schema = 2;
+
 /// A form stays at schema 1 until a file uses something that schema 1 lacks. `newest` is the
 /// form's.
 inline bool is_newer_schema(std::string_view schema, std::uint64_t newest = 1) {

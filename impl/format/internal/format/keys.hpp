@@ -40,7 +40,13 @@ class Keys {
   /// These keys, with the preset's or halfulp's default for each that has one and was left out.
   [[nodiscard]] Keys with_defaults() const;
 
+  /// Whether `round` is "stochastic", which allows either neighbour of a value.
+  [[nodiscard]] bool has_unknown_bits() const { return get("round") == "stochastic"; }
+
+  /// With unknown bits and no seed, it is one of the conversions that are allowed.
   [[nodiscard]] Conversion resolve() const;
+  /// For work that makes results, and so needs its random bits stated.
+  void require_one_answer() const;
 
   /// As parse() reads it, in the order of `names`.
   [[nodiscard]] std::string text() const;

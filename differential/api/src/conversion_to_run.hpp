@@ -1,0 +1,15 @@
+#pragma once
+
+#include "format/keys.hpp"
+#include "model/converter_spec.hpp"
+
+namespace halfulp::api {
+
+/// Under a claim with unknown random bits, halfulp's own converter draws them from a seed.
+inline Conversion conversion_to_run(const ConverterSpec& spec, Keys keys) {
+  if (keys.has_unknown_bits() && !keys.has("seed") && !spec.is_foreign() && !spec.function)
+    keys = keys.overridden_by(Keys::parse("seed=1"));
+  return keys.resolve();
+}
+
+}  // namespace halfulp::api
