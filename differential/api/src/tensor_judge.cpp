@@ -217,6 +217,7 @@ TensorVerdict TensorJudge::verdict_on(const std::vector<Layout>& layouts,
 void TensorJudge::judge_layouts(const std::vector<Layout>& layouts, const Premises& premises,
                                 FileReport& file) {
   TensorVerdict verdict = verdict_on(layouts, premises);
+  judge_rounding(verdict, report_.fairness_tests() + file.fairness.size(), file);
   const Layout& layout = verdict.reading.layout;
   TensorReport& report = verdict.outcome.report;
   report.models = verdict.found.models;

@@ -68,4 +68,25 @@ TensorVerdict reach_verdict(std::span<const tensors::Layout> layouts,
   }
 }
 
+void judge_rounding(TensorVerdict& verdict, std::size_t earlier_tests, FileReport& file) {
+  tensors::TensorOutcome& outcome = verdict.outcome;
+  if (!outcome.fairness) return;
+  FairnessClaim claim(verdict.found.claim.rounding);
+  claim.earlier_tests = earlier_tests;
+  Fairness fairness = judge_fairness(*outcome.fairness, claim);
+  const tensors::Layout& layout = verdict.reading.layout;
+  fairness.subject = layout.name();
+  std::vector<TensorModel>& models = verdict.found.models;
+  const bool has_unnamed_strays = outcome.fairness->strays > 0 && verdict.found.unexplained > 0;
+  if (has_unnamed_strays && !models.empty() && models.front().faults.empty())
+    models.front().faults.emplace_back("not-a-neighbour");
+  auto failure =
+      file.add_fairness(fairness, {layout.parts.elements->source->name(), 0, layout.name()});
+  if (!failure) return;
+  failure->claim = "from=" + outcome.report.from + ' ' + outcome.report.judged_by.keys();
+  outcome.add(*failure);
+  for (TensorModel& model : models) model.faults.push_back(fairness.faults.front().name);
+  if (verdict.found.fault_detail.empty()) verdict.found.fault_detail = fairness.faults.front().detail;
+}
+
 }  // namespace halfulp::api

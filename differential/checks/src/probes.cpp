@@ -239,7 +239,9 @@ Probe probe_order(Subject& converter, const Format& to, const Bits& inputs) {
 ProbeFindings run_probes(Subject& converter, Judge& judge, const ProbeOptions& options) {
   const Conversion& conversion = judge.conversion();
   // Shuffled, so that the ends of batches fall on inputs of every sort.
-  constexpr std::size_t most_inputs = 20'000;
+  // With unknown random bits, a probe can find only what is not a neighbour, so fewer are run.
+  const std::size_t thinning = judge.has_unknown_bits() ? 17 : 1;
+  const std::size_t most_inputs = 20'000 / thinning;
   Bits inputs =
       edge_inputs(conversion, {.boundaries = 512, .sticky_boundaries = 16, .noise = 2048});
   std::shuffle(inputs.begin(), inputs.end(), std::mt19937_64(inputs.size()));
@@ -250,7 +252,11 @@ ProbeFindings run_probes(Subject& converter, Judge& judge, const ProbeOptions& o
       prober.vary(Kind::repetition, {{{}, "when the same call is repeated"}})};
   // A converter that differs from call to call would seem to depend on everything.
   const bool is_repeatable = probes[0].result == Finding::independent;
-  const auto vary = [&](Kind kind, const std::vector<Variation>& variations) {
+  const auto vary = [&](Kind kind, std::vector<Variation> variations) {
+    constexpr std::size_t always_kept = 16;
+    std::erase_if(variations, [&, index = std::size_t{0}](const Variation&) mutable {
+      return ++index > always_kept && index % thinning != 0;
+    });
     probes.push_back(is_repeatable ? prober.vary(kind, variations) : Probe{kind});
   };
   probes.push_back(is_repeatable && !conversion.random.seeded ? prober.reorder()

@@ -19,11 +19,16 @@ namespace {
 /// Numbers the inputs of a sweep, and hands them out in rising order.
 class Workload {
  public:
-  Workload(const Conversion& conversion, const SweepOptions& options) : options_(options) {
+  Workload(const Keys& keys, const SweepOptions& options) : options_(options) {
+    const Conversion conversion = keys.resolve();
     constexpr int widest_listed_source = 20;
     const Format& from = conversion.from;
     if (options.cover == Cover::edges) {
-      listed_ = edge_inputs(conversion, {.seed = options.noise_seed});
+      EdgeOptions edges{.seed = options.noise_seed};
+      // Ties and sticky bits decide nothing there.
+      if (keys.has_unknown_bits())
+        edges = {.boundaries = 4096, .sticky_boundaries = 8, .noise = 1 << 14, .seed = edges.seed};
+      listed_ = edge_inputs(conversion, edges);
     } else if (from.width() <= widest_listed_source) {
       listed_ = all_inputs(from);
     }
@@ -157,7 +162,7 @@ void sweep(const Setting& setting, const SubjectFactory& start, const SweepOptio
            Report& report) {
   constexpr std::size_t most_saved_rows = 1 << 22;
   const Conversion conversion = setting.keys.resolve();
-  Workload workload(conversion, options);
+  Workload workload(setting.keys, options);
   std::vector<Worker> workers(
       std::max<std::size_t>(std::min<std::uint64_t>(workload.units(), options.threads), 1));
   for (Worker& worker : workers) {

@@ -46,6 +46,11 @@ Message rule_of_fault(std::string_view id) {
       {"permuted-scales", "The scales are right, but in another order."},
       {"swapped-tensors", "The elements are those of another tensor."},
       {"all-zero", "Zeros stand where values should be."},
+      {"not-a-neighbour", "An element is neither of the two values beside its input."},
+      {"not-random", "The elements were not rounded at random."},
+      {"same-noise", "Adjacent elements were rounded with the same random bits."},
+      {"too-few-random-bits", "The rounding has fewer random bits than is claimed."},
+      {"biased", "Too many elements went one way."},
       {"swapped-nibbles", message("The two elements of each byte are the other way round; see {}.",
                                   Option{"packing"})}};
   return block_faults.contains(id) ? block_faults.at(id) : find_fault(id).rule;

@@ -31,8 +31,6 @@ class Index(unittest.TestCase):
             row = {"status": "0", "fault": ""} | listed | FAULTY.get(listed["arguments"], {})
             arguments = row["arguments"].split()
             with self.subTest(row["arguments"]):
-                if "stochastic" in arguments:
-                    self.skipTest("rounding with unknown random bits is not supported")
                 run = verify("replay", *arguments, cwd=FOLDER)
                 self.assertIn(str(run.returncode), row["status"].split("|"), run.stdout[-2000:])
                 if row["fault"]:

@@ -17,6 +17,9 @@ double bias_of(const Share& share) {
   return (static_cast<double>(share.ups) - share.expected) / static_cast<double>(share.count);
 }
 
+/// Further digits would depend on the order in which threads added the fractions.
+double in_millionths(double bias) { return std::round(bias * 1e6) / 1e6; }
+
 bool goes_one_way(const Share& share) { return share.ups == 0 || share.ups == share.count; }
 
 class FairnessJudge {
@@ -38,8 +41,8 @@ class FairnessJudge {
     if (groups_.empty()) return fairness;
     const Share whole = sum_of(groups_.front().shares);
     fairness.values = whole.count;
-    fairness.bias = bias_of(whole);
-    fairness.least_visible_bias = least_visible_bias();
+    fairness.bias = in_millionths(bias_of(whole));
+    fairness.least_visible_bias = in_millionths(least_visible_bias());
     fairness.is_conclusive = would_expose_fixed_rounding();
     const ShareGroup* worst = worst_of(groups_);
     if (worst != nullptr || (claim_.has_positions && shares_noise()))

@@ -43,7 +43,9 @@ class PartCheck {
  public:
   PartCheck(const TensorCheckContext& first, std::size_t thread, const TensorClaim& claim,
             const TensorScale& loaded_scale)
-      : context_(first, thread), claim_(claim), losses_(context_, claim, loaded_scale) {}
+      : context_(first, thread), claim_(claim), losses_(context_, claim, loaded_scale) {
+    if (claim.rounding.has_unknown_bits()) elements.count_fairness_in(fairness.emplace());
+  }
 
   /// Returns whether all of the piece is right.
   bool add(std::size_t index, bool needs_oracle) {
@@ -69,7 +71,7 @@ class PartCheck {
   /// halfulp's own code is checked along the way. A wrong scale of its Quantizer would show in the
   /// elements.
   ElementComparison::Production production(const Piece& piece, bool has_right_scales) {
-    if (layout_.holder || claim_.element.zeros == ElementRecipe::Zeros::positive_output ||
+    if (layout_.holder || fairness || claim_.element.zeros == ElementRecipe::Zeros::positive_output ||
         (!layout_.is_scaled() && rounding_ == Conversion{layout_.from, layout_.from}))
       return {};
     return [this, &piece, has_right_scales](std::span<const double> scaled, std::uint8_t* out) {
@@ -97,6 +99,7 @@ class PartCheck {
  public:
   ElementComparison elements{context_, claim_};
   Extent extent{layout_};
+  std::optional<FairnessTally> fairness;
   std::uint64_t wrong_scales = 0;
   std::vector<ScaleMiss> first_wrong_scales;
 };
@@ -192,6 +195,10 @@ class TensorCheck {
       if (!each) continue;
       elements.add(each->elements.tally());
       extent.add(each->extent);
+      if (const auto& fairness = each->fairness) {
+        if (!outcome_.fairness) outcome_.fairness = std::make_shared<FairnessTally>();
+        *outcome_.fairness += *fairness;
+      }
       report_.counts.mismatch += each->wrong_scales;
       scales.insert(scales.end(), each->first_wrong_scales.begin(), each->first_wrong_scales.end());
     }
@@ -200,9 +207,15 @@ class TensorCheck {
       outcome_.failures.push_back(wrong_scale(context_, miss));
     const Conversion rounding = claim_.rounding.resolve();
     for (const auto& [position, miss] : elements.first_misses)
-      outcome_.failures.push_back(wrong_element(layout_, rounding, position, miss));
-    for (Failure& failure : outcome_.failures)
+    {
+      Failure& failure = outcome_.failures.emplace_back(wrong_element(layout_, rounding, position, miss));
+      if (outcome_.fairness)
+        failure.reason.insert(0, failure.reason.empty() ? "it is not a neighbour" : "it is not a neighbour; ");
+    }
+    for (Failure& failure : outcome_.failures) {
       failure.claim = "from=" + report_.from + ' ' + report_.judged_by.keys();
+      if (outcome_.fairness) failure.conversion.reset();
+    }
     report_.counts += elements.counts;
     outcome_.largest_distance = elements.largest_distance;
     if (const std::string text = extent.text(); !text.empty())

@@ -6,12 +6,24 @@
 
 #include "impl/elements.hpp"
 #include "model/comparison.hpp"
+#include "model/neighbours.hpp"
 #include "tensors/vector_screen.hpp"
 
 namespace halfulp::tensors {
 namespace {
 
 double in_f32(double x) { return static_cast<float>(x); }
+
+/// Nothing for an exact value, or one that may overflow.
+std::optional<Chance> chance_between(Numbers& numbers, const Format& format, std::uint64_t lower,
+                                     std::uint64_t upper, double value) {
+  if (lower == upper) return std::nullopt;
+  const double low = std::abs(numbers.value_of(lower));
+  const double step = std::abs(numbers.value_of(upper)) - low;
+  if (!std::isfinite(step) || step <= 0) return std::nullopt;
+  return chance_in(format, lower, value < 0, std::max(std::ilogb(value), std::ilogb(step) - 1),
+                   (std::abs(value) - low) / step);
+}
 
 }  // namespace
 
@@ -20,6 +32,10 @@ struct ElementComparison::Buffers {
   std::vector<bool> is_meaningless;  // The element's scale leaves it no meaning.
   std::vector<std::uint64_t> expected;
   std::vector<std::uint8_t> production;
+  // Where the random bits are unknown.
+  std::vector<std::uint64_t> lower;
+  std::vector<std::uint64_t> upper;
+  std::vector<std::optional<Chance>> chances;
 };
 
 void ElementComparison::Tally::keep(std::uint64_t position, const Miss& miss) {
@@ -79,11 +95,9 @@ void ElementComparison::scale_run(const Piece& piece, std::size_t begin, std::si
 }
 
 void ElementComparison::predict(const Piece& piece, Buffers& buffers) const {
-  const std::size_t count = piece.count;
-  const void* inputs = piece.inputs.data();
-  buffers.scaled.resize(layout_.is_scaled() ? count : 0);
+  buffers.scaled.resize(layout_.is_scaled() ? piece.count : 0);
   if (layout_.is_scaled()) {
-    buffers.is_meaningless.assign(count, false);
+    buffers.is_meaningless.assign(piece.count, false);
     piece.for_each_run([&](std::size_t begin, std::size_t end, std::size_t tile) {
       scale_run(piece, begin, end, piece.tiles[tile], buffers);
     });
@@ -91,26 +105,70 @@ void ElementComparison::predict(const Piece& piece, Buffers& buffers) const {
     if (!detail::is_float(layout_.element)) {
       for (double& value : buffers.scaled) value = std::clamp(value, -127.0, 127.0);
     }
-    inputs = buffers.scaled.data();
   }
+  if (claim_.rounding.has_unknown_bits()) return allow_neighbours(piece, buffers);
+  round_elements(piece, buffers, round_, buffers.expected);
+  store_elements(piece, buffers.expected);
+}
+
+void ElementComparison::round_elements(const Piece& piece, const Buffers& buffers,
+                                       OracleMemo& round, std::vector<std::uint64_t>& codes) const {
+  const void* inputs = piece.inputs.data();
+  if (layout_.is_scaled()) inputs = buffers.scaled.data();
   const bool is_copy = claim_.fault == nullptr &&
                        rounding_ == Conversion{layout_.from, layout_.from} && !layout_.is_scaled();
-  buffers.expected.resize(count);
-  with_element_type(rounding_.from.element_size(), [&, out = buffers.expected.data()](auto input) {
+  const std::size_t count = piece.count;
+  codes.resize(count);
+  with_element_type(rounding_.from.element_size(), [&, out = codes.data()](auto input) {
     for (std::size_t i = 0; i < count; ++i) {
       std::memcpy(&input, static_cast<const std::uint8_t*>(inputs) + i * sizeof input,
                   sizeof input);
-      out[i] = is_copy ? input : round_(input, piece.first + i);
+      out[i] = is_copy ? input : round(input, piece.first + i);
     }
   });
+}
+
+/// Turns rounded elements into what the file must hold.
+void ElementComparison::store_elements(const Piece& piece, std::vector<std::uint64_t>& codes) const {
   if ((claim_.loses_zero_sign || claim_.element.zeros == ElementRecipe::Zeros::positive_output) &&
       detail::has_negative_zero(layout_.element))
-    std::ranges::replace(buffers.expected, detail::sign_bit(layout_.element), std::uint64_t{0});
-  if (layout_.holder) decode(piece, buffers);
+    std::ranges::replace(codes, detail::sign_bit(layout_.element), std::uint64_t{0});
+  if (layout_.holder) decode(piece, codes);
+}
+
+/// Expects the neighbour that the file has, or if it has neither, the nearer.
+void ElementComparison::allow_neighbours(const Piece& piece, Buffers& buffers) const {
+  Answers& answers = context_.answers;
+  auto [lower, upper, chances] = std::tie(buffers.lower, buffers.upper, buffers.chances);
+  round_elements(piece, buffers, answers.memo(to_lower_neighbour(rounding_), claim_.fault), lower);
+  round_elements(piece, buffers, answers.memo(to_upper_neighbour(rounding_), claim_.fault), upper);
+  Numbers& numbers = answers.numbers(layout_.element);
+  chances.assign(piece.count, std::nullopt);
+  for (std::size_t i = 0; fairness_ != nullptr && i < piece.count; ++i) {
+    chances[i] = chance_between(numbers, layout_.element, lower[i], upper[i],
+                                layout_.is_scaled() ? buffers.scaled[i] : piece.values[i]);
+    if (chances[i] && chances[i]->zone == Chance::Zone::subnormal &&
+        detail::flushes_output(rounding_.policy))
+      chances[i].reset();
+  }
+  store_elements(piece, lower);
+  store_elements(piece, upper);
+  const Format format = layout_.stored_format();
+  buffers.expected.resize(piece.count);
+  for (std::size_t i = 0; i < piece.count; ++i) {
+    const std::uint64_t observed = piece.observed[claim_.swaps_nibbles ? i ^ 1U : i];
+    const bool went_up = bits_match(format, observed, upper[i]);
+    const bool is_stray = !went_up && observed != lower[i];
+    const std::optional<Chance>& chance = chances[i];
+    const bool is_nearer_upper = chance && chance->fraction > 0.5;
+    buffers.expected[i] = went_up || (is_stray && is_nearer_upper) ? upper[i] : lower[i];
+    if (chance && lower[i] != upper[i]) is_stray ? fairness_->add_stray() : fairness_->add(*chance, went_up);
+  }
+  if (fairness_ != nullptr) fairness_->end_buffer();
 }
 
 /// Turns the expected elements into the values that a wide tensor must hold.
-void ElementComparison::decode(const Piece& piece, Buffers& buffers) const {
+void ElementComparison::decode(const Piece& piece, std::vector<std::uint64_t>& codes) const {
   Numbers& elements = context_.answers.numbers(layout_.element);
   Numbers& holder = context_.answers.numbers(layout_.stored_format());
   const Decoding decoding = claim_.decoding;
@@ -122,8 +180,8 @@ void ElementComparison::decode(const Piece& piece, Buffers& buffers) const {
     if (decoding == Decoding::f32_steps) unit = in_f32(unit);
     if (decoding == Decoding::narrow_scale) unit = holder.nearest(unit);
     for (std::size_t i = begin; i < end; ++i) {
-      const double value = elements.value_of(buffers.expected[i]) * unit;
-      buffers.expected[i] = holder.bits_of(decoding == Decoding::exact ? value : in_f32(value));
+      const double value = elements.value_of(codes[i]) * unit;
+      codes[i] = holder.bits_of(decoding == Decoding::exact ? value : in_f32(value));
     }
   });
 }
@@ -140,6 +198,7 @@ bool ElementComparison::is_open(const Piece& piece, const Buffers& buffers, std:
 }
 
 bool ElementComparison::add_if_identical(std::size_t index) {
+  if (claim_.rounding.has_unknown_bits()) return false;
   const Piece& piece = context_.pieces.with_codes(index);
   if (!screen_->agrees_with(piece)) return false;
   tally_.counts.match += piece.count - piece.padding;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
+#include "checks/fairness.hpp"
 #include "checks/tensors/context.hpp"
 
 namespace halfulp::tensors {
@@ -14,6 +16,7 @@ struct TensorOutcome {
   double squared_values = 0;
   /// If the rest was not checked: the index of a value of the original in the piece that failed.
   std::optional<std::uint64_t> stopped_at = {};
+  std::shared_ptr<FairnessTally> fairness = {};  ///< Where the random bits are unknown.
 
   /// Counts it, and lists it unless the list is full.
   void add(const Failure& mismatch);

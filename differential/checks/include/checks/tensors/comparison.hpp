@@ -9,6 +9,7 @@
 #include <memory>
 #include <span>
 
+#include "checks/fairness.hpp"
 #include "checks/tensors/context.hpp"
 
 namespace halfulp::tensors {
@@ -63,6 +64,9 @@ class ElementComparison {
     return add_if_identical(index) ? 0 : add_by_oracle(index);
   }
 
+  /// Where the random bits are unknown, `fairness` is then told which way each element went.
+  void count_fairness_in(FairnessTally& fairness) { fairness_ = &fairness; }
+
   [[nodiscard]] const Tally& tally() const { return tally_; }
   [[nodiscard]] std::uint64_t mismatches() const { return tally_.counts.mismatch; }
 
@@ -72,7 +76,11 @@ class ElementComparison {
   void scale_run(const Piece& piece, std::size_t begin, std::size_t end, const Tile& tile,
                  Buffers& buffers) const;
   void predict(const Piece& piece, Buffers& buffers) const;
-  void decode(const Piece& piece, Buffers& buffers) const;
+  void round_elements(const Piece& piece, const Buffers& buffers, OracleMemo& round,
+                      std::vector<std::uint64_t>& codes) const;
+  void store_elements(const Piece& piece, std::vector<std::uint64_t>& codes) const;
+  void allow_neighbours(const Piece& piece, Buffers& buffers) const;
+  void decode(const Piece& piece, std::vector<std::uint64_t>& codes) const;
   [[nodiscard]] bool is_open(const Piece& piece, const Buffers& buffers, std::size_t i) const;
 
   TensorCheckContext& context_;
@@ -82,6 +90,7 @@ class ElementComparison {
   OracleMemo& round_;
   std::unique_ptr<VectorScreen> screen_;
   Tally tally_;
+  FairnessTally* fairness_ = nullptr;
 };
 
 }  // namespace halfulp::tensors
