@@ -3,8 +3,12 @@
 import os
 from pathlib import Path
 
-import numpy as np
-from scripting import ScratchTest, main, report_of, verify
+from scripting import ScratchTest, main, report_of, skip, verify
+
+try:
+    import numpy as np
+except ImportError:
+    skip("it needs numpy")
 
 # Each gives the noise that is added to the 16 bits that bf16 drops from the words u.
 FAIR = "g.integers(0, 65536, u.size)"

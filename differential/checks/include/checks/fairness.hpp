@@ -36,8 +36,8 @@ struct FairnessTally {
   void add_stray() { ++strays; }
   /// One of the two, or nothing if chance plays no part in the value.
   void add(const Observation& observation, const Format& to, const Neighbours& neighbours);
-  /// The next value is not adjacent to the last.
-  void end_buffer() { unpaired_.reset(); }
+  /// The next value is at an even position, and so is not paired with the last.
+  void start_pair() { unpaired_.reset(); }
   FairnessTally& operator+=(const FairnessTally& other);
 
   std::array<std::array<Share, fine_ranges>, 2> by_sign = {};

@@ -119,7 +119,8 @@ class FairnessJudge {
 
   /// The mode that gives every result, or "".
   [[nodiscard]] std::string_view fixed_rounding() const {
-    if (tally_.not_nearest == 0) return "to nearest";
+    // A quantiser's own arithmetic may move a few values across a midpoint.
+    if (100 * tally_.not_nearest < sum_of(groups_.front().shares).count) return "to nearest";
     std::array<Share, 2> by_sign = {};
     std::array<Share, 2> by_parity = {};
     for (std::size_t kind = 0; kind < 12; ++kind) {
@@ -136,6 +137,7 @@ class FairnessJudge {
 
   /// Whether the chances are the fractions, cut to `bits` bits after `offset` of one is added.
   [[nodiscard]] bool follows_few_bits(int bits, double offset) const {
+    Share certain;  // Its ups are the values that went the impossible way.
     FairnessTally cut;
     cut.by_sign = tally_.by_sign;
     for (auto& shares : cut.by_sign) {
@@ -144,12 +146,12 @@ class FairnessJudge {
         const auto count = static_cast<double>(share.count);
         const double steps = std::ldexp(share.expected / count, bits);
         const double chance = std::ldexp(std::floor(steps + offset), -bits);
-        if ((chance == 0 && share.ups > 0) || (chance == 1 && share.ups < share.count))
-          return false;
+        if (chance == 0 || chance == 1)
+          certain += {share.count, chance == 0 ? share.ups : share.count - share.ups};
         share.expected = chance * count;
       }
     }
-    return worst_of(groups_of(cut)) == nullptr;
+    return 200 * certain.ups <= certain.count && worst_of(groups_of(cut)) == nullptr;
   }
 
   [[nodiscard]] bool fails_among(ShareGroup::Kind kind) const {
@@ -176,7 +178,7 @@ class FairnessJudge {
   /// `worst` is null only if the noise is shared.
   [[nodiscard]] Fairness::Fault cause_of(const ShareGroup* worst) const {
     if (const std::string_view mode = fixed_rounding(); !mode.empty())
-      return {"not-random", fmt::format("Every value was rounded {}.", mode)};
+      return {"not-random", fmt::format("The values were rounded {}.", mode)};
     if (worst == nullptr || shares_noise()) {
       return {"same-noise",
               fmt::format("Adjacent values get the same noise: in only {} of {} did the lower "

@@ -129,7 +129,8 @@ void ElementComparison::round_elements(const Piece& piece, const Buffers& buffer
 }
 
 /// Turns rounded elements into what the file must hold.
-void ElementComparison::store_elements(const Piece& piece, std::vector<std::uint64_t>& codes) const {
+void ElementComparison::store_elements(const Piece& piece,
+                                       std::vector<std::uint64_t>& codes) const {
   if ((claim_.loses_zero_sign || claim_.element.zeros == ElementRecipe::Zeros::positive_output) &&
       detail::has_negative_zero(layout_.element))
     std::ranges::replace(codes, detail::sign_bit(layout_.element), std::uint64_t{0});
@@ -162,9 +163,10 @@ void ElementComparison::allow_neighbours(const Piece& piece, Buffers& buffers) c
     const std::optional<Chance>& chance = chances[i];
     const bool is_nearer_upper = chance && chance->fraction > 0.5;
     buffers.expected[i] = went_up || (is_stray && is_nearer_upper) ? upper[i] : lower[i];
-    if (chance && lower[i] != upper[i]) is_stray ? fairness_->add_stray() : fairness_->add(*chance, went_up);
+    if (fairness_ != nullptr && i % 2 == 0) fairness_->start_pair();
+    if (chance && lower[i] != upper[i])
+      is_stray ? fairness_->add_stray() : fairness_->add(*chance, went_up);
   }
-  if (fairness_ != nullptr) fairness_->end_buffer();
 }
 
 /// Turns the expected elements into the values that a wide tensor must hold.
