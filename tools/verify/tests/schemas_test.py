@@ -66,6 +66,8 @@ class Schemas(ScratchTest):
                 TENSORS / "conventions.inputs.safetensors",
             ],
             sweep,
+            [*sweep, "--round", "stochastic"],
+            [self.write("runs.csv", "# schema: 2\n" + keys + "input,input_last,output\n0,9,0\n")],
             [*sweep, "--text-cmd", "tac", "--profile", "hip"],
             [*sweep, "--cmd", "false"],
             ["merge", FIRST / "shard-1.json"],
