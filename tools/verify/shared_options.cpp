@@ -44,6 +44,8 @@ void ConverterOptions::declare(Options& options) {
   options.text("--symbol", spec_.symbol, "NAME", "void NAME(const void *in, void *out, size_t n)");
   options.text("--cmd", spec_.cmd, "COMMAND", "A filter of raw little-endian elements");
   options.text("--text-cmd", spec_.text_cmd, "COMMAND", "A filter of hex lines");
+  options.text("--serve-cmd", spec_.serve_cmd, "COMMAND",
+               "As --cmd, but started once; each batch follows its 8-byte count");
   options.text("--expr", spec_.expr, "EXPR", "A C++ expression in x; CXX names the compiler");
   options.list("--include", spec_.includes, "HEADER", "A header for --expr; may be repeated");
   options.text("--cxxflags", spec_.cxxflags, "FLAGS", "Compiler and linker flags for --expr");
@@ -52,6 +54,16 @@ void ConverterOptions::declare(Options& options) {
   options.list("--import", spec_.imports, "MODULE", "A module for --python; may be repeated");
   options.text("--engine", spec_.engine, "NAME", "Of halfulp's own: bulk (default) or scalar");
   options.number("--timeout", timeout_, "SECONDS", "How long it may make no progress (default 10)");
+  Wiring& wiring = spec_.wiring;
+  options.number("--lanes", wiring.lanes, "N", "It converts N values in each call");
+  options.text("--lane-order", wiring.lane_order, "ORDER",
+               "Of its result: low-first (default) or high-first");
+  options.number("--lane-bits", wiring.lane_bits, "N",
+                 "Of a packed lane; the default is 4 for 4-bit formats, and 8 for 6-bit ones");
+  options.flag("--supply-random", wiring.supplies_random,
+               "Give it each value's random bits, as r or as a second buffer or column");
+  options.flag("--ignore-spare-bits", wiring.ignores_spare_bits,
+               "Let the unused bits of its results be anything");
   options.group("Options");
 }
 

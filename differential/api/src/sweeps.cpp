@@ -105,7 +105,7 @@ SweepOutcome sweep(const SweepRequest& request, const Context& context) {
         context.reach("sweeping", (done += share) / static_cast<double>(conversions.size()));
       }};
   // A command may well drive a device, so only the user can say where that ran.
-  if (!spec.cmd && !spec.text_cmd) provenance.try_emplace("origin", "host");
+  if (!spec.is_command()) provenance.try_emplace("origin", "host");
 
   const std::vector<Option> naming = spec.options();
   Report report = blank_sweep_report(naming.empty() ? Message() : Invocation{.options = naming},

@@ -1,4 +1,4 @@
-#include "buffers.hpp"
+#include "subjects/buffers.hpp"
 
 #include <cstring>
 

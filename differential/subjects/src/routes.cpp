@@ -10,30 +10,30 @@
 #include "halfulp/scalar.hpp"
 #include "impl/elements.hpp"
 #include "subjects/function.hpp"
+#include "wiring.hpp"
 
 namespace halfulp {
 namespace {
 
-void require_one_route(const ConverterSpec& spec, const Conversion& conversion) {
+void require_one_route(const ConverterSpec& spec, const Format& source) {
   const auto refuse_if = [](bool condition, std::string_view pattern, auto... options) {
     if (condition) throw UsageError(message(pattern, Option{options}...));
   };
-  const std::array routes = {spec.lib.has_value(),      spec.cmd.has_value(),
-                             spec.text_cmd.has_value(), spec.expr.has_value(),
-                             spec.python.has_value(),   spec.engine.has_value(),
-                             spec.function != nullptr};
-  refuse_if(std::ranges::count(routes, true) > 1, "name one converter: {}, {}, {}, {}, {} or {}",
-            "lib", "cmd", "text-cmd", "expr", "python", "engine");
+  const std::array routes = {
+      spec.lib.has_value(),       spec.cmd.has_value(),     spec.text_cmd.has_value(),
+      spec.serve_cmd.has_value(), spec.expr.has_value(),    spec.python.has_value(),
+      spec.engine.has_value(),    spec.function != nullptr, spec.quantizer != nullptr};
+  refuse_if(std::ranges::count(routes, true) > 1,
+            "name one converter: {}, {}, {}, {}, {}, {} or {}", "lib", "cmd", "text-cmd",
+            "serve-cmd", "expr", "python", "engine");
   refuse_if(spec.lib.has_value() != spec.symbol.has_value(), "{} and {} need each other", "lib",
             "symbol");
   refuse_if(!spec.expr && (spec.cxxflags || !spec.includes.empty()), "{} and {} need {}", "include",
             "cxxflags", "expr");
   refuse_if(!spec.python && !spec.imports.empty(), "{} needs {}", "import", "python");
-  refuse_if(conversion.from == decimal,
+  refuse_if(source == decimal,
             "a converter under test takes bit patterns, so 'from' cannot be decimal");
-  refuse_if(spec.is_foreign() && conversion.random.seeded,
-            "a seed draws R by position, which a foreign converter is not told; fix R with {}",
-            "random");
+  refuse_if(spec.range && !spec.function, "a function for ranges needs one for other inputs too");
 }
 
 BufferFunction own_function(const std::string& engine, const Conversion& conversion) {
@@ -67,7 +67,8 @@ std::string library_path(const std::string& path) {
 std::vector<std::string> scripts_named_by(const ConverterSpec& spec) {
   namespace fs = std::filesystem;
   std::vector<std::string> words;
-  const std::string command = spec.cmd.value_or(spec.text_cmd.value_or(""));
+  const std::string command =
+      spec.cmd.value_or(spec.text_cmd.value_or(spec.serve_cmd.value_or("")));
   for (const std::string_view word : split(command, " \t\n'\"|;&()<>=")) words.emplace_back(word);
   for (std::string module : spec.imports) {
     module.erase(std::min(module.find(' '), module.size()));
@@ -86,53 +87,90 @@ std::vector<std::string> scripts_named_by(const ConverterSpec& spec) {
 }
 
 /// `files` gains the library that is named or compiled.
+HostCommand library_command(const ConverterSpec& spec, const Hosts& hosts,
+                            const std::string& signature, const std::string& expression_source,
+                            std::vector<std::string>& files) {
+  if (spec.lib && spec.symbol) {
+    const std::string path = library_path(*spec.lib);
+    if (path.starts_with('/')) files.push_back(path);
+    return {library_host_command(hosts, path, *spec.symbol, signature)};
+  }
+  const auto compiled = std::make_shared<const CompiledExpression>(spec, expression_source);
+  return {library_host_command(hosts, files.emplace_back(compiled->path()),
+                               CompiledExpression::symbol, signature),
+          compiled};
+}
+
 ForeignStarter foreign_starter(const ConverterSpec& spec, const Conversion& conversion,
-                               ElementSizes sizes, const Hosts& hosts,
+                               const CallShape& shape, const Hosts& hosts,
                                std::vector<std::string>& files) {
   using std::chrono::seconds;
   if (spec.cmd)
     return
-        [=, command = *spec.cmd](seconds timeout) { return raw_filter(command, sizes, timeout); };
+        [=, command = *spec.cmd](seconds timeout) { return raw_filter(command, shape, timeout); };
   if (spec.text_cmd)
     return [=, command = *spec.text_cmd](seconds timeout) {
-      return text_filter(command, sizes, timeout);
+      return text_filter(command, shape, timeout);
     };
-
-  std::shared_ptr<const CompiledExpression> compiled;
-  std::vector<std::string> host;
-  if (spec.lib && spec.symbol) {
-    const std::string path = library_path(*spec.lib);
-    if (path.starts_with('/')) files.push_back(path);
-    host = library_host_command(hosts, path, *spec.symbol, sizes);
-  } else if (spec.expr) {
-    compiled = std::make_shared<const CompiledExpression>(spec, conversion, hosts.spelling);
-    host = library_host_command(hosts, files.emplace_back(compiled->path()),
-                                CompiledExpression::symbol, sizes);
-  } else {
-    host = python_host_command(spec, conversion, hosts);
-  }
+  if (spec.serve_cmd)
+    return [=, command = *spec.serve_cmd](seconds timeout) {
+      return raw_server(command, shape, timeout);
+    };
+  const HostCommand host =
+      spec.python
+          ? HostCommand{python_converter_command(spec, conversion, shape, hosts)}
+          : library_command(spec, hosts, shape.text(),
+                            converter_source(spec, conversion, shape, hosts.spelling), files);
   return
-      [host, sizes, compiled](seconds timeout) { return hosted_converter(host, sizes, timeout); };
+      [host, shape](seconds timeout) { return hosted_converter(host.arguments, shape, timeout); };
 }
 
 }  // namespace
 
 SubjectFactory prepare_converter(const ConverterSpec& spec, const Conversion& conversion,
                                  const Hosts& hosts) {
-  require_one_route(spec, conversion);
-  const ElementSizes sizes{conversion.from.element_size(), conversion.to.element_size()};
+  require_one_route(spec, conversion.from);
+  if (spec.quantizer) throw UsageError("a quantiser cannot be checked as a converter");
+  const CallShape shape = call_shape_of(spec, conversion);
   if (spec.is_foreign()) {
     std::vector<std::string> files = scripts_named_by(spec);
-    const ForeignStarter start = foreign_starter(spec, conversion, sizes, hosts, files);
-    return [start, timeout = spec.timeout, files] {
-      return with_culprit_search(start, timeout, files);
+    const ForeignStarter start = foreign_starter(spec, conversion, shape, hosts, files);
+    const auto random =
+        spec.wiring.supplies_random ? std::optional(conversion.random) : std::nullopt;
+    return [start, shape, timeout = spec.timeout, files, random] {
+      return with_whole_calls(with_culprit_search(start, shape, timeout, files), random);
     };
   }
-  return
-      [sizes, function = spec.function ? spec.function
-                                       : own_function(spec.engine.value_or("bulk"), conversion)] {
-        return std::make_unique<FunctionConverter>(sizes, function);
-      };
+  const OperandFunction function = with_one_operand(
+      spec.function ? spec.function : own_function(spec.engine.value_or("bulk"), conversion));
+  const std::size_t batch = spec.function ? spec.function_batch : FunctionConverter::short_batch;
+  return [shape, function, batch, range = spec.range] {
+    return std::make_unique<FunctionConverter>(shape, function, batch, range);
+  };
+}
+
+QuantizerFunction prepare_quantizer(const ConverterSpec& spec, Format source, const Hosts& hosts) {
+  require_one_route(spec, source);
+  if (const auto unused = spec.wiring.options(); !unused.empty())
+    throw UsageError(
+        message("these do not apply to a quantiser: {}", Invocation{.options = unused}));
+  if (spec.quantizer) return spec.quantizer;
+  if (spec.is_command())
+    throw UsageError(message(
+        "a filter cannot be a quantiser; write the inputs with '{}', quantise that file, and check "
+        "the result with '{}'",
+        Invocation{"gen", {}, {{"output", "FILE.safetensors"}}}, Invocation{"replay"}));
+  if (!spec.is_foreign())
+    throw UsageError(message("name a quantiser with {}, {} or {}", Option{"lib"}, Option{"expr"},
+                             Option{"python"}));
+  if (spec.python)
+    return hosted_quantizer({python_quantizer_command(spec, source, hosts)}, spec.timeout);
+  std::vector<std::string> files;
+  return hosted_quantizer(
+      library_command(spec, hosts,
+                      spec.expr ? quantizer_signature_with_columns : quantizer_signature,
+                      quantizer_source(spec, source, hosts.spelling), files),
+      spec.timeout);
 }
 
 }  // namespace halfulp

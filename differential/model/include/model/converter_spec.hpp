@@ -7,6 +7,7 @@
 
 #include "model/quantizer.hpp"
 #include "model/subject.hpp"
+#include "model/wiring.hpp"
 
 namespace halfulp {
 
@@ -18,6 +19,7 @@ struct ConverterSpec {
   std::optional<std::string> symbol;
   std::optional<std::string> cmd;
   std::optional<std::string> text_cmd;
+  std::optional<std::string> serve_cmd;
   std::optional<std::string> expr;
   std::vector<std::string> includes;
   std::optional<std::string> cxxflags;
@@ -25,21 +27,28 @@ struct ConverterSpec {
   std::vector<std::string> imports;
   BufferFunction function;  ///< In this process. Several threads may call it at once.
   RangeFunction range;      ///< If it is set, it stands in for `function` on consecutive inputs.
+  /// How many consecutive inputs `function` is given at once. More spread the cost of a call, and
+  /// fewer stay in the cache.
+  std::size_t function_batch = 1 << 16;
   QuantizerFunction quantizer;  ///< In this process.
+  Wiring wiring;
   /// How long another process may go without a sign of progress.
   std::chrono::seconds timeout{10};
 
+  [[nodiscard]] bool is_command() const { return cmd || text_cmd || serve_cmd; }
   /// Whether it runs in another process.
-  [[nodiscard]] bool is_foreign() const { return lib || cmd || text_cmd || expr || python; }
+  [[nodiscard]] bool is_foreign() const { return lib || is_command() || expr || python; }
   /// Those that name it.
   [[nodiscard]] std::vector<Option> options() const {
-    std::vector<Option> all = {
-        {"engine", engine}, {"lib", lib}, {"symbol", symbol}, {"cmd", cmd}, {"text-cmd", text_cmd}};
+    std::vector<Option> all = {{"engine", engine},     {"lib", lib},
+                               {"symbol", symbol},     {"cmd", cmd},
+                               {"text-cmd", text_cmd}, {"serve-cmd", serve_cmd}};
     for (const std::string& header : includes) all.push_back({"include", header});
     all.insert(all.end(), {{"cxxflags", cxxflags}, {"expr", expr}});
     for (const std::string& module : imports) all.push_back({"import", module});
     all.push_back({"python", python});
     std::erase_if(all, [](const Option& option) { return !option.value; });
+    for (const Option& option : wiring.options()) all.push_back(option);
     return all;
   }
 };

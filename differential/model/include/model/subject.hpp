@@ -29,7 +29,7 @@ inline constexpr std::size_t filter_batch_length = 2047;
 /// What a call is made under. A pure function gives the same results under any.
 struct CallConditions {
   std::size_t batch_length = 0;  ///< The most elements in one call, or 0 for no limit.
-  // In elements, from a cache line.
+  // In elements, from a cache line. In all three, a group of lanes counts as one element.
   std::size_t input_offset = 0;
   std::size_t output_offset = 0;
   HostRounding rounding = HostRounding::nearest;
@@ -62,6 +62,9 @@ inline void append_run(std::vector<OutputRun>& runs, OutputRun run) {
   }
 }
 
+/// The bit patterns of each operand, such as the inputs and their R. All have one length.
+using Operands = std::vector<std::span<const std::uint64_t>>;
+
 /// A converter under test. One thread at a time may use it. Its calls throw ConverterFailure.
 class Subject {
  public:
@@ -75,6 +78,12 @@ class Subject {
                                              std::uint64_t first_index = 0,
                                              const CallConditions& conditions = {}) = 0;
 
+  /// As convert(), with every operand stated. The first element goes in lane 0.
+  virtual std::vector<std::uint64_t> apply(const Operands& operands, std::uint64_t first_index,
+                                           const CallConditions& conditions) {
+    return convert(operands.front(), first_index, conditions);
+  }
+
   /// Converts the 4-byte inputs that count up from `first`, each at the position that its bits
   /// give. The runs cover at least one and at most `count` of them.
   virtual std::vector<OutputRun> convert_range(std::uint32_t first, std::uint64_t count) {
@@ -85,6 +94,13 @@ class Subject {
     for (const std::uint64_t bits : convert(inputs, first)) append_run(runs, {1, bits});
     return runs;
   }
+
+  /// How many consecutive elements make one call.
+  [[nodiscard]] virtual std::size_t lanes() const { return 1; }
+  /// Whether R is its second operand. convert() draws that as the conversion says.
+  [[nodiscard]] virtual bool takes_random() const { return false; }
+  /// From now on convert_range() puts each input in lane (input + shift) % lanes().
+  virtual void shift_lanes(std::size_t /*shift*/) {}
 
   /// Whether calls can be made under `conditions`.
   [[nodiscard]] virtual bool allows(const CallConditions& /*conditions*/) const { return true; }

@@ -1,18 +1,33 @@
 #pragma once
 
-#include "model/subject.hpp"
+#include <memory>
+
+#include "subjects/call_shape.hpp"
 
 namespace halfulp {
 
-/// A converter that is a function over buffers, in this process.
-class FunctionConverter : public Subject {
- public:
-  FunctionConverter(ElementSizes sizes, BufferFunction function)
-      : Subject(sizes), function_(std::move(function)) {}
+class GuardedBuffer;
 
-  std::vector<std::uint64_t> convert(std::span<const std::uint64_t> inputs,
-                                     std::uint64_t first_index,
-                                     const CallConditions& conditions) override;
+/// As BufferFunction, with a buffer for each operand.
+using OperandFunction = std::function<void(std::span<const void* const> in, void* out,
+                                           std::size_t count, std::uint64_t first_index)>;
+
+OperandFunction with_one_operand(BufferFunction function);
+
+/// A converter that is a function over buffers, in this process. What that throws is passed on.
+class FunctionConverter : public OperandSubject {
+ public:
+  /// Both buffers of so many elements stay in the first-level cache.
+  static constexpr std::size_t short_batch = 4096;
+
+  FunctionConverter(ElementSizes sizes, BufferFunction function);
+  /// convert_range() is left to `range`, or else makes calls of about `batch` elements.
+  FunctionConverter(CallShape shape, OperandFunction function, std::size_t batch = short_batch,
+                    RangeFunction range = {});
+  ~FunctionConverter() override;
+
+  std::vector<std::uint64_t> apply(const Operands& operands, std::uint64_t first_index,
+                                   const CallConditions& conditions) override;
   std::vector<OutputRun> convert_range(std::uint32_t first, std::uint64_t count) override;
   [[nodiscard]] bool allows(const CallConditions& conditions) const override;
   [[nodiscard]] bool guards_output() const override { return true; }
@@ -21,7 +36,12 @@ class FunctionConverter : public Subject {
   }
 
  private:
-  BufferFunction function_;
+  OperandFunction function_;
+  std::size_t batch_;
+  RangeFunction range_;
+  // For ranges. They are kept, since large ones cost more to make than to fill.
+  std::unique_ptr<GuardedBuffer> range_in_;
+  std::unique_ptr<GuardedBuffer> range_out_;
   bool has_written_out_of_bounds_ = false;
 };
 

@@ -12,6 +12,10 @@ namespace halfulp {
 SubjectFactory prepare_converter(const ConverterSpec& spec, const Conversion& conversion,
                                  const Hosts& hosts);
 
+/// A quantiser of rows of `source`. After a failure, the next call starts it again.
+/// Throws UsageError for options that name no quantiser, and ConverterFailure.
+QuantizerFunction prepare_quantizer(const ConverterSpec& spec, Format source, const Hosts& hosts);
+
 /// Runs in the child process that hosts a library, with the arguments that were added to
 /// Hosts::library_host. It serves calls until the parent is done.
 /// Throws std::runtime_error if the library or its symbol cannot be loaded.

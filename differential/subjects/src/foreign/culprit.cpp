@@ -1,6 +1,7 @@
+#include "foreign/culprit.hpp"
+
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <optional>
 
 #include "foreign/foreign.hpp"
@@ -8,27 +9,27 @@
 namespace halfulp {
 namespace {
 
-class CulpritSearch : public Subject {
+class CulpritSearch : public OperandSubject {
  public:
-  CulpritSearch(std::unique_ptr<Subject> inner, ForeignStarter start, std::chrono::seconds timeout,
+  CulpritSearch(ForeignStarter start, const CallShape& shape, std::chrono::seconds timeout,
                 std::vector<std::string> named_files)
-      : Subject(inner->sizes()),
-        inner_(std::move(inner)),
+      : OperandSubject(shape),
+        inner_(start(timeout)),
         start_(std::move(start)),
         timeout_(timeout),
         named_files_(std::move(named_files)) {}
 
-  std::vector<std::uint64_t> convert(std::span<const std::uint64_t> inputs,
-                                     std::uint64_t first_index,
-                                     const CallConditions& conditions) override {
+  std::vector<std::uint64_t> apply(const Operands& operands, std::uint64_t first_index,
+                                   const CallConditions& conditions) override {
     try {
-      return inner_->convert(inputs, first_index, conditions);
+      return inner_->apply(operands, first_index, conditions);
     } catch (const ConverterFailure& failure) {
-      const auto at = search(
-          failure, inputs.size(), [&](Subject& fresh, std::uint64_t begin, std::uint64_t end) {
-            fresh.convert(inputs.subspan(begin, end - begin), first_index + begin, conditions);
-          });
-      rethrow(failure, at ? std::optional(inputs[*at]) : std::nullopt, conditions);
+      const auto at = search(failure, operands.front().size(),
+                             [&](Subject& fresh, std::uint64_t begin, std::uint64_t end) {
+                               fresh.apply(slice_of(operands, begin, end - begin),
+                                           first_index + begin, conditions);
+                             });
+      rethrow(failure, at ? slice_of(operands, *at, lanes()) : Operands(), conditions);
     }
   }
 
@@ -44,7 +45,11 @@ class CulpritSearch : public Subject {
                 begin += run.length;
             }
           });
-      rethrow(failure, at ? std::optional(first + *at) : std::nullopt, {});
+      if (!at) rethrow(failure, {}, {});
+      std::vector<std::uint64_t> call(lanes());
+      for (std::size_t lane = 0; lane < lanes(); ++lane)
+        call[lane] = static_cast<std::uint32_t>(first + *at + lane);
+      rethrow(failure, {call}, {});
     }
   }
 
@@ -62,43 +67,28 @@ class CulpritSearch : public Subject {
   }
 
  private:
-  /// Bisects for the position of an input that fails alone, where some other input does not.
+  /// The position of the first element of a call that fails alone.
   template <typename Attempt>
   std::optional<std::uint64_t> search(const ConverterFailure& failure, std::uint64_t count,
                                       const Attempt& attempt) {
-    // Waiting out every hang in full would take minutes.
-    const bool is_hang = dynamic_cast<const ConverterHang*>(&failure) != nullptr;
-    const auto timeout = is_hang ? std::max(timeout_ / 10, std::chrono::seconds(1)) : timeout_;
-    std::unique_ptr<Subject> fresh;
-    const auto fails = [&](std::uint64_t begin, std::uint64_t end) {
-      try {
-        if (!fresh) fresh = start_(timeout);
-        attempt(*fresh, begin, end);
-        return false;
-      } catch (const ConverterFailure&) {
-        fresh.reset();
-        return true;
-      }
-    };
-    if (fails(0, 1)) {
-      const bool is_alone =
-          count == 1 || !fails(count / 2, count / 2 + 1) || !fails(count - 1, count);
-      return is_alone ? std::optional<std::uint64_t>(0) : std::nullopt;
-    }
-    // A piece that passes costs less than one that fails, so the pieces are small.
-    constexpr std::uint64_t pieces = 16;
-    std::uint64_t begin = 0;
-    for (std::uint64_t end = count; end - begin > 1;) {
-      const std::uint64_t length = (end - begin + pieces - 1) / pieces;
-      while (begin + length < end && !fails(begin, begin + length)) begin += length;
-      end = std::min(end, begin + length);
-    }
-    return fails(begin, begin + 1) ? std::optional(begin) : std::nullopt;
+    const auto call = find_culprit(
+        count / lanes(), [&] { return start_(timeout_for_search(failure, timeout_)); },
+        [&](Subject& fresh, std::uint64_t begin, std::uint64_t end) {
+          attempt(fresh, begin * lanes(), end * lanes());
+        });
+    return call ? std::optional(*call * lanes()) : std::nullopt;
   }
 
-  [[noreturn]] void rethrow(const ConverterFailure& failure, std::optional<std::uint64_t> input,
+  /// `call` is empty if none was found.
+  [[noreturn]] void rethrow(const ConverterFailure& failure, const Operands& call,
                             const CallConditions& conditions) const {
-    std::string context = input ? fmt::format("on input 0x{:0{}x}, ", *input, 2 * sizes().in) : "";
+    std::string context;
+    for (std::size_t i = 0; i < call.size(); ++i) {
+      context += i == 0 ? "on input" : "with R";
+      for (const std::uint64_t bits : call[i])
+        context += fmt::format(" 0x{:0{}x}", bits, 2 * shape().inputs.at(i).size);
+      context += ", ";
+    }
     if (conditions.batch_length != 0)
       context += fmt::format("in batches of {}, ", conditions.batch_length);
     if (conditions.input_offset + conditions.output_offset != 0)
@@ -118,10 +108,10 @@ class CulpritSearch : public Subject {
 
 }  // namespace
 
-std::unique_ptr<Subject> with_culprit_search(const ForeignStarter& start,
+std::unique_ptr<Subject> with_culprit_search(const ForeignStarter& start, const CallShape& shape,
                                              std::chrono::seconds timeout,
                                              const std::vector<std::string>& named_files) {
-  return std::make_unique<CulpritSearch>(start(timeout), start, timeout, named_files);
+  return std::make_unique<CulpritSearch>(start, shape, timeout, named_files);
 }
 
 }  // namespace halfulp

@@ -3,64 +3,120 @@
 #include <dlfcn.h>
 
 #include <cstdio>
+#include <cstring>
 
 #include "foreign/foreign.hpp"
 #include "foreign/protocol.hpp"
+#include "subjects/buffers.hpp"
 #include "subjects/function.hpp"
 #include "subjects/routes.hpp"
 #include "support/bytes.hpp"
+#include "support/host_environment.hpp"
 
 namespace halfulp {
 namespace {
 
-std::vector<std::uint64_t> answer_call(Subject& converter, const protocol::Call& call,
-                                       std::FILE* calls) {
+struct HostAnswer {
+  std::vector<protocol::Buffer> buffers;
+  bool has_written_out_of_bounds = false;
+};
+using CallAnswerer =
+    std::function<HostAnswer(const protocol::Call&, const std::vector<protocol::Buffer>&)>;
+
+/// The symbol takes each operand's buffer, the output's and a count.
+OperandFunction function_at(void* symbol, std::size_t operands) {
+  using In = const void*;
+  return [=](std::span<const In> in, void* out, std::size_t count, std::uint64_t) {
+    if (operands == 1) {
+      reinterpret_cast<void (*)(In, void*, std::size_t)>(symbol)(in[0], out, count);
+    } else {
+      reinterpret_cast<void (*)(In, In, void*, std::size_t)>(symbol)(in[0], in[1], out, count);
+    }
+  };
+}
+
+HostAnswer answer_as_converter(Subject& converter, const protocol::Call& call,
+                               const std::vector<protocol::Buffer>& inputs) {
   std::vector<std::uint64_t> words;
-  if (call.is_range != 0) {
+  if (call.task == protocol::Task::range) {
     for (const OutputRun& run :
          converter.convert_range(static_cast<std::uint32_t>(call.first), call.count))
       words.insert(words.end(), {run.length, run.bits});
-    return words;
+  } else {
+    std::vector<std::vector<std::uint64_t>> operands;
+    operands.reserve(inputs.size());
+    for (const protocol::Buffer& input : inputs) operands.push_back(input.words());
+    words = converter.apply({operands.begin(), operands.end()}, call.first,
+                            {call.batch_length, call.input_offset, call.output_offset,
+                             static_cast<HostRounding>(call.rounding), call.flush_to_zero != 0});
   }
-  words.resize(call.count);
-  words.resize(std::fread(words.data(), sizeof words[0], words.size(), calls));
-  return converter.convert(words, call.first,
-                           {call.batch_length, call.input_offset, call.output_offset,
-                            static_cast<HostRounding>(call.rounding), call.flush_to_zero != 0});
+  return {{protocol::Buffer::of<std::uint64_t>(words)}, converter.has_written_out_of_bounds()};
 }
 
-void serve_calls(Subject& converter) {
+HostAnswer answer_as_quantizer(void* symbol, bool takes_columns, const protocol::Call& call,
+                               const std::vector<protocol::Buffer>& inputs) {
+  const auto& [header, values] = inputs.at(0);
+  const GuardedBuffer in(values.size());
+  std::memcpy(in.data(), values.data(), values.size());
+  float tensor_scale = 0;
+  std::memcpy(&tensor_scale, inputs.at(1).bytes.data(), sizeof tensor_scale);
+  // Wide enough for a quantiser that mistakes the packing or the type of its outputs.
+  const std::size_t count = header.shape[0] * header.shape[1];
+  const std::size_t margin = (4 * count / 256 + 16) * 256;
+  const GuardedBuffer scales(call.room[0], 0, margin);
+  const GuardedBuffer elements(call.room[1], 0, margin);
+  const HostEnvironment environment;
+  if (takes_columns) {
+    reinterpret_cast<void (*)(const void*, std::size_t, void*, void*, float, std::size_t)>(symbol)(
+        in.data(), count, scales.data(), elements.data(), tensor_scale, header.shape[1]);
+  } else {
+    reinterpret_cast<void (*)(const void*, std::size_t, void*, void*, float)>(symbol)(
+        in.data(), count, scales.data(), elements.data(), tensor_scale);
+  }
+  return {{protocol::Buffer::of<std::uint8_t>({scales.data(), call.room[0]}),
+           protocol::Buffer::of<std::uint8_t>({elements.data(), call.room[1]}), inputs[1]},
+          !scales.is_untouched_around(call.room[0]) || !elements.is_untouched_around(call.room[1])};
+}
+
+void serve_calls(const CallAnswerer& answer) {
   const FileHandle calls(fdopen(Child::request_descriptor, "rb"));
   const FileHandle replies(fdopen(Child::reply_descriptor, "wb"));
-  const auto send = [&](const std::vector<std::uint64_t>& words) {
-    const protocol::Reply reply{words.size(), converter.has_written_out_of_bounds()
-                                                  ? protocol::Guard::broken
-                                                  : protocol::Guard::intact};
-    return std::fwrite(&reply, sizeof reply, 1, replies.get()) == 1 &&
-           (words.empty() || std::fwrite(words.data(), sizeof words[0], words.size(),
-                                         replies.get()) == words.size()) &&
+  const auto receive = [&](void* place, std::size_t size) {
+    return std::fread(place, 1, size, calls.get()) == size;
+  };
+  const auto send = [&](const HostAnswer& reply) {
+    const std::string bytes = protocol::bytes_of(
+        protocol::Reply{.guard = reply.has_written_out_of_bounds ? protocol::Guard::broken
+                                                                 : protocol::Guard::intact},
+        reply.buffers);
+    return std::fwrite(bytes.data(), bytes.size(), 1, replies.get()) == 1 &&
            std::fflush(replies.get()) == 0;
   };
   if (!calls || !replies || !send({})) return;
-  protocol::Call call;
-  while (std::fread(&call, sizeof call, 1, calls.get()) == 1 &&
-         send(answer_call(converter, call, calls.get()))) {
+  for (protocol::Call call; receive(&call, sizeof call);) {
+    std::vector<protocol::Buffer> inputs(call.buffers);
+    for (auto& [header, bytes] : inputs) {
+      if (!receive(&header, sizeof header)) return;
+      bytes.resize(header.bytes);
+      if (!receive(bytes.data(), bytes.size())) return;
+    }
+    if (!send(answer(call, inputs))) return;
   }
 }
 
 }  // namespace
 
 std::vector<std::string> library_host_command(const Hosts& hosts, const std::string& path,
-                                              const std::string& symbol, ElementSizes sizes) {
+                                              const std::string& symbol,
+                                              const std::string& signature) {
   if (hosts.library_host.empty()) throw UsageError("this program has no host to run a library in");
   std::vector<std::string> command = hosts.library_host;
-  command.insert(command.end(),
-                 {path, symbol, std::to_string(sizes.in), std::to_string(sizes.out)});
+  command.insert(command.end(), {path, symbol, signature});
   return command;
 }
 
 void serve_library(std::span<const std::string> arguments) {
-  if (arguments.size() != 4) throw std::runtime_error("a library's host takes four arguments");
+  if (arguments.size() != 3) throw std::runtime_error("a library's host takes three arguments");
   void* library = dlopen(arguments[0].c_str(), RTLD_NOW);
   void* symbol = library == nullptr ? nullptr : dlsym(library, arguments[1].c_str());
   if (symbol == nullptr) {
@@ -68,11 +124,14 @@ void serve_library(std::span<const std::string> arguments) {
     throw std::runtime_error(std::string(cause != nullptr ? cause : "the symbol is null") +
                              (library != nullptr ? " (C++ must declare it extern \"C\")" : ""));
   }
-  const auto function = reinterpret_cast<void (*)(const void*, void*, std::size_t)>(symbol);
-  FunctionConverter converter({std::stoul(arguments[2]), std::stoul(arguments[3])},
-                              [function](const void* in, void* out, std::size_t count,
-                                         std::uint64_t) { function(in, out, count); });
-  serve_calls(converter);
+  const std::string& signature = arguments[2];
+  if (signature == quantizer_signature || signature == quantizer_signature_with_columns) {
+    serve_calls(std::bind_front(answer_as_quantizer, symbol, signature != quantizer_signature));
+    return;
+  }
+  const CallShape shape = CallShape::parse(signature);
+  FunctionConverter converter(shape, function_at(symbol, shape.inputs.size()));
+  serve_calls(std::bind_front(answer_as_converter, std::ref(converter)));
 }
 
 }  // namespace halfulp

@@ -37,23 +37,40 @@ std::string host_environments() {
   return join(environments, ",");
 }
 
-}  // namespace
+/// Its name in the expression, its dtype and its width.
+std::string python_operand(std::string_view name, const Format& format) {
+  return fmt::format("{}:{}{}:{}", name, numpy_kind(format), format.element_size(), format.width());
+}
 
-std::vector<std::string> python_host_command(const ConverterSpec& spec,
-                                             const Conversion& conversion, const Hosts& hosts) {
-  std::vector<std::string> command = {
-      hosts.python,
-      "-B",
-      "-c",
-      python_host_source,
-      spec.python.value_or(""),
-      fmt::format("{}{}", numpy_kind(conversion.from), conversion.from.element_size()),
-      std::to_string(conversion.from.width()),
-      conversion.to == i4 ? "i4" : std::to_string(conversion.to.element_size()),
-      host_environments(),
-      hosts.spelling(Option{"python"})};
+std::vector<std::string> python_command(const ConverterSpec& spec, const Hosts& hosts,
+                                        const std::string& operands, const std::string& result) {
+  std::vector<std::string> command = {hosts.python,
+                                      "-B",
+                                      "-c",
+                                      python_host_source,
+                                      spec.python.value_or(""),
+                                      hosts.spelling(Option{"python"}),
+                                      host_environments(),
+                                      operands,
+                                      result};
   command.insert(command.end(), spec.imports.begin(), spec.imports.end());
   return command;
+}
+
+}  // namespace
+
+std::vector<std::string> python_converter_command(const ConverterSpec& spec,
+                                                  const Conversion& conversion,
+                                                  const CallShape& shape, const Hosts& hosts) {
+  std::string operands = python_operand("x", conversion.from);
+  if (shape.inputs.size() > 1)
+    operands += "," + python_operand("r", shape.inputs[1].size == 4 ? u32 : u64);
+  return python_command(spec, hosts, operands, (conversion.to == i4 ? "i4:" : "") + shape.text());
+}
+
+std::vector<std::string> python_quantizer_command(const ConverterSpec& spec, const Format& source,
+                                                  const Hosts& hosts) {
+  return python_command(spec, hosts, python_operand("x", source), quantizer_signature);
 }
 
 }  // namespace halfulp
