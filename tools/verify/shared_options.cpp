@@ -6,7 +6,7 @@ namespace halfulp::verify {
 
 void declare_file_options(Options& options, api::FileOptions& values) {
   options.text("--inputs", values.inputs, "FILE",
-               "The originals of a tensor file, or the inputs of an h5dump DDL file");
+               "The originals of a tensor file, or the inputs of an HDF5 file or dump");
   options.text("--printf", values.printf, "FORMAT", "What h5dump -m printed with, such as %.3g");
   options.group("Tensor files (what is left out is found from the files)");
   options.text("--format", values.format, "NAME",

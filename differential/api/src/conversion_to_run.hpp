@@ -7,6 +7,9 @@ namespace halfulp::api {
 
 /// Under a claim with unknown random bits, halfulp's own converter draws them from a seed.
 inline Conversion conversion_to_run(const ConverterSpec& spec, Keys keys) {
+  if (keys.has_unknown_bits() && spec.wiring.supplies_random)
+    throw UsageError(
+        message("{} needs {} to be sra, srb or src", Option{"supply-random"}, Option{"round"}));
   if (keys.has_unknown_bits() && !keys.has("seed") && !spec.is_foreign() && !spec.function)
     keys = keys.overridden_by(Keys::parse("seed=1"));
   return keys.resolve();

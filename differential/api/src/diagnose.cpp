@@ -2,6 +2,7 @@
 
 #include "conversion_to_run.hpp"
 #include "diagnosis/conversions.hpp"
+#include "diagnosis/lanes.hpp"
 #include "file_options.hpp"
 #include "halfulp/catalogue.hpp"
 #include "readers/capture_file.hpp"
@@ -18,12 +19,14 @@ Conversion conversion_to_prepare(const DiagnoseRequest& request) {
     throw UsageError(message(pattern, Option{options}...));
   };
   const auto& bits = request.output_bits;
-  Keys keys = request.options.keys;
+  Keys keys = request.converter.wiring.with_source_of_random(request.options.keys);
   if (request.options.inputs || request.options.printf)
     refuse("{} and {} apply only to a DDL file", "inputs", "printf");
   if (!keys.has("from")) refuse("name a capture, or a converter with its {} and {}", "from", "to");
   if (keys.has_unknown_bits() && !keys.has("to")) refuse("stochastic rounding needs its {}", "to");
   if (bits && (*bits == 0 || *bits > 64)) refuse("{} must be from 1 to 64", "output-bits");
+  if (request.converter.wiring.ignores_spare_bits && !keys.has("to"))
+    refuse("{} needs {}, which says what bits are spare", "ignore-spare-bits", "to");
   const std::size_t size =
       detail::unsigned_integer(static_cast<int>(bits.value_or(0))).element_size();
   if (!keys.has("to") && (request.converter.is_foreign() || request.converter.function)) {
@@ -42,10 +45,15 @@ Conversion conversion_to_prepare(const DiagnoseRequest& request) {
 diagnosis::Findings diagnose_converter(const DiagnoseRequest& request, const Context& context) {
   const ConverterSpec& spec = request.converter;
   const auto converter = prepare_converter(spec, conversion_to_prepare(request), context.hosts)();
+  const Keys keys = spec.wiring.with_source_of_random(request.options.keys);
   diagnosis::Findings findings;
+  if (converter->lanes() > 1) {
+    findings = diagnosis::diagnose_lanes(keys, *converter);
+  } else {
+    findings.conversions = {diagnosis::diagnose_converter(keys, *converter)};
+  }
   findings.subject = spec.function ? "the function" : "halfulp";
   if (spec.is_foreign()) findings.subject = Invocation{.options = spec.options()};
-  findings.conversions = {diagnosis::diagnose_converter(request.options.keys, *converter)};
   return findings;
 }
 

@@ -14,6 +14,7 @@
 #include "readers/header.hpp"
 #include "readers/profile_library.hpp"
 #include "subjects/routes.hpp"
+#include "vector_rows.hpp"
 
 namespace halfulp::api {
 namespace {
@@ -84,7 +85,8 @@ SweepOutcome sweep(const SweepRequest& request, const Context& context) {
     throw UsageError(
         message("{} must be from 1 to {}", Option{"threads"}, std::to_string(most_threads)));
   const std::vector<Keys> conversions =
-      request.all ? built_in_conversions(request.keys) : std::vector{request.keys};
+      request.all ? built_in_conversions(request.keys)
+                  : std::vector{spec.wiring.with_source_of_random(request.keys)};
   Vectors capture{{.provenance = parse_provenance(request.provenance)}};
   Provenance& provenance = capture.setting.provenance;
   ProfileLibrary profiles(context.profile_folder(), request.profile);
@@ -92,8 +94,11 @@ SweepOutcome sweep(const SweepRequest& request, const Context& context) {
   const SweepOptions options{
       .cover = choose_cover(request.cover, conversions[0].resolve().from,
                             // One answer to each of 2^32 inputs would be slow, and prove little.
-                            request.keys.has_unknown_bits() ? 16 : widest_enumerated_source),
+                            request.keys.has_unknown_bits() || spec.wiring.supplies_random
+                                ? 16
+                                : widest_enumerated_source),
       .shard = request.shard,
+      .wiring = spec.wiring,
       .noise_seed = request.noise_seed,
       .threads = request.threads,
       .profile =
@@ -131,18 +136,17 @@ SweepOutcome sweep(const SweepRequest& request, const Context& context) {
 }
 
 Vectors gen(const GenRequest& request) {
-  const Conversion conversion = request.keys.resolve();
-  if (request.keys.has_unknown_bits())
+  const Keys keys =
+      Wiring{.supplies_random = request.has_random}.with_source_of_random(request.keys);
+  const Conversion conversion = keys.resolve();
+  if (request.keys.has_unknown_bits() ||
+      (request.has_random && !detail::is_stochastic(conversion.round)))
     throw UsageError(
         message("vectors need stated random bits; use {}, srb or src", Option{"round", "sra"}));
   if (conversion.from == decimal)
     throw UsageError("vectors are bit patterns, so 'from' cannot be decimal");
-  Vectors vectors{{request.keys, {{"origin", "expected"}}}};
-  for (std::uint64_t index = 0; const std::uint64_t input : inputs_for(request, conversion)) {
-    vectors.rows.push_back({input, oracle::convert(conversion, input, index).result, index});
-    ++index;
-  }
-  return vectors;
+  return {{keys, {{"origin", "expected"}}},
+          vector_rows(keys, inputs_for(request, conversion), request.has_random)};
 }
 
 void serve_library(std::span<const std::string> arguments) { halfulp::serve_library(arguments); }

@@ -79,11 +79,11 @@ CallPlan::CallPlan(const Conversion& conversion, std::vector<std::uint64_t> inpu
 }
 
 void CallPlan::plan_rounds() {
-  constexpr std::uint64_t fewest_calls = 1 << 16;
+  constexpr std::uint64_t fewest_values = 1 << 19;
   const std::uint64_t turns = randomness_ == Randomness::varied ? 1 + RandomEdges::count : 1;
   const std::uint64_t count = inputs_.size();
   std::mt19937_64 generator(count);
-  walks_.resize(std::max(turns, fewest_calls / count) * lanes_);
+  walks_.resize(std::max(turns, fewest_values / lanes_ / count) * lanes_);
   for (Walk& walk : walks_) {
     walk = {generator() % count, generator() % count};
     while (std::gcd(walk.step, count) != 1) ++walk.step;
@@ -104,7 +104,8 @@ Calls CallPlan::calls(std::uint64_t begin, std::uint64_t end) const {
       if (call < in_rounds) {
         const std::uint64_t round = call / count;
         const Walk& walk = walks_[round * lanes_ + lane];
-        add(inputs_[(walk.start + call % count * walk.step) % count], round + lane, position, calls);
+        add(inputs_[(walk.start + call % count * walk.step) % count], round + lane, position,
+            calls);
       } else {
         // One lane has one sort, and all the others have another.
         const std::uint64_t pair = (call - in_rounds) / lanes_;

@@ -24,7 +24,8 @@ class LaneSurveyor {
     std::iota(survey_.result_lanes.begin(), survey_.result_lanes.end(), 0);
     find_order();
     for (std::size_t done = 0; done < inputs_.size(); done += most_calls) {
-      const auto some = std::span(inputs_).subspan(done, std::min(most_calls, inputs_.size() - done));
+      const auto some =
+          std::span(inputs_).subspan(done, std::min(most_calls, inputs_.size() - done));
       const auto outputs = in_all_lanes(some).put_to(converter_);
       alone_.insert(alone_.end(), outputs.begin(), outputs.end());
     }
@@ -45,7 +46,8 @@ class LaneSurveyor {
     for (const std::uint64_t input : inputs) {
       calls.inputs.insert(calls.inputs.end(), lanes_, input);
       if (converter_.takes_random())
-        calls.random.insert(calls.random.end(), lanes_, detail::random_at(conversion_.random, input));
+        calls.random.insert(calls.random.end(), lanes_,
+                            detail::random_at(conversion_.random, input));
     }
     return calls;
   }
@@ -91,7 +93,7 @@ class LaneSurveyor {
       to += fmt::format(" {}", order[lane]);
     }
     const bool is_reversed = std::ranges::is_sorted(order, std::greater());
-    return fmt::format("The results of lanes{} come out in lanes{}{}.", from, to,
+    return fmt::format("the results of lanes{} come out in lanes{}{}", from, to,
                        is_reversed ? ", the reverse of the stated lane order" : "");
   }
 
@@ -125,8 +127,8 @@ class LaneSurveyor {
       if (survey_.unlike) continue;
       const auto [usual, other] = answers(i);
       survey_.unlike = {inputs_[i], usual, other,
-                        difference_text(inputs_[i], usual, fmt::format("in lane {}", group[0]), other,
-                                        fmt::format("in lane {}", lane))};
+                        difference_text(inputs_[i], usual, fmt::format("in lane {}", group[0]),
+                                        other, fmt::format("in lane {}", lane))};
     }
     survey_.groups.push_back({lane});
   }
@@ -137,7 +139,8 @@ class LaneSurveyor {
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       const std::uint64_t input = calls.inputs[i];
       const std::size_t lane = survey_.result_lanes[i % lanes_];
-      const auto row = static_cast<std::size_t>(std::ranges::lower_bound(inputs_, input) - inputs_.begin());
+      const auto row =
+          static_cast<std::size_t>(std::ranges::lower_bound(inputs_, input) - inputs_.begin());
       const std::uint64_t usual = alone_[row * lanes_ + lane];
       const std::uint64_t other = outputs[i - i % lanes_ + lane];
       if (survey_.swapped && outputs[i] != other) ++survey_.swapped->count;

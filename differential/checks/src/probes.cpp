@@ -9,6 +9,8 @@
 #include <random>
 
 #include "checks/edges.hpp"
+#include "checks/lanes.hpp"
+#include "format/strings.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "oracle/convert.hpp"
 #include "support/ordering.hpp"
@@ -132,16 +134,11 @@ class Prober {
     return a == b || (detail::is_nan(to_, a) && detail::is_nan(to_, b));
   }
 
-  /// Two answers to input `i` may differ if they are NaNs or the case is unspecified, but neither
-  /// may then be wrong unless both are.
   bool is_same(std::size_t i, std::uint64_t a, std::uint64_t b) {
     if (a == b || judge_ == nullptr) return are_alike(a, b);
     const auto [known, is_new] = excused_.try_emplace({i, a});
     if (!is_new) return known->second;
-    const auto [better, worse] = std::minmax({judged(i, a).verdict, judged(i, b).verdict});
-    return known->second = are_alike(a, b) || judge_->has_unknown_bits()
-                               ? (better == Verdict::mismatch) == (worse == Verdict::mismatch)
-                               : worse == Verdict::unspecified;
+    return known->second = are_same_answer(*judge_, {.input = inputs_[i], .index = i}, a, b);
   }
 
   [[nodiscard]] std::string input_text(std::uint64_t bits) const {
@@ -230,7 +227,34 @@ std::vector<Variation> misalignments(bool tries_long_buffers) {
   return variations;
 }
 
+Probe probe_lanes(Subject& converter, Judge& judge, Bits inputs,
+                  std::span<const Failure> failures) {
+  for (const Failure& failure : failures) {
+    if (failure.input.code) inputs.push_back(failure.input.code->bits);
+  }
+  const LaneSurvey survey = survey_lanes(converter, judge.conversion(), std::move(inputs), &judge);
+  std::vector<std::string> findings;
+  if (survey.swapped)
+    findings.push_back(fmt::format("{}: {}", swapped_lanes, survey.swapped->sentence));
+  if (survey.unlike) findings.push_back("the lanes differ: " + survey.unlike->sentence);
+  if (survey.cross_talk) findings.push_back("cross-talk: " + survey.cross_talk->sentence);
+  return {Kind::lanes, findings.empty() ? Finding::independent : Finding::dependent,
+          join(findings, "; ")};
+}
+
 }  // namespace
+
+bool are_same_answer(Judge& judge, Observation asked, std::uint64_t a, std::uint64_t b) {
+  const auto verdict_on = [&](std::uint64_t output) {
+    asked.output = output;
+    return judge.judge(asked).verdict;
+  };
+  const auto [better, worse] = std::minmax({verdict_on(a), verdict_on(b)});
+  const Format& to = judge.conversion().to;
+  return a == b || (detail::is_nan(to, a) && detail::is_nan(to, b)) || judge.has_unknown_bits()
+             ? (better == Verdict::mismatch) == (worse == Verdict::mismatch)
+             : worse == Verdict::unspecified;
+}
 
 Probe probe_order(Subject& converter, const Format& to, const Bits& inputs) {
   return Prober(converter, to, inputs).reorder();
@@ -248,13 +272,17 @@ ProbeFindings run_probes(Subject& converter, Judge& judge, const ProbeOptions& o
 
   std::vector<Probe> probes = {
       prober.vary(Kind::repetition, {{{}, "when the same call is repeated"}})};
-  // A converter that differs from call to call would seem to depend on everything.
+  // A converter that differs from call to call, or from lane to lane, would seem to depend on
+  // everything.
   const bool is_repeatable = probes[0].result == Finding::independent;
+  if (converter.lanes() > 1)
+    probes.push_back(is_repeatable ? probe_lanes(converter, judge, inputs, options.failures)
+                                   : Probe{Kind::lanes});
+  const bool is_steady = probes.back().result == Finding::independent;
   const auto vary = [&](Kind kind, const std::vector<Variation>& variations) {
-    probes.push_back(is_repeatable ? prober.vary(kind, variations) : Probe{kind});
+    probes.push_back(is_steady ? prober.vary(kind, variations) : Probe{kind});
   };
-  probes.push_back(is_repeatable && !conversion.random.seeded ? prober.reorder()
-                                                              : Probe{Kind::order});
+  probes.push_back(is_steady && !conversion.random.seeded ? prober.reorder() : Probe{Kind::order});
   vary(Kind::batch_length, batch_lengths(options.tries_long_buffers));
   if (probes.back().result != Finding::dependent) {
     const std::string witness =

@@ -27,20 +27,31 @@ class Workload {
     } else if (from.width() <= widest_listed_source) {
       listed_ = all_inputs(from);
     }
-    const std::uint64_t total = listed_.empty() ? std::uint64_t{1} << from.width() : listed_.size();
+    if (const Wiring& wiring = options.wiring; wiring.has_other_operands()) {
+      plan_.emplace(
+          conversion, is_range() ? edge_inputs(conversion, {.seed = options.noise_seed}) : listed_,
+          wiring.lane_count(),
+          wiring.supplies_random ? CallPlan::Randomness::varied : CallPlan::Randomness::none);
+    }
+    total_ = listed_.empty() ? std::uint64_t{1} << from.width() : listed_.size();
     unit_ = listed_.empty() ? 1 << 23 : 1 << 16;
-    next_ = options.shard.begin(total);
-    end_ = options.shard.end(total);
+    next_ = options.shard.begin(total_);
+    end_ = options.shard.end(total_);
     size_ = end_ - next_;
   }
 
   [[nodiscard]] bool is_range() const { return listed_.empty(); }
+  [[nodiscard]] bool has_untried_combinations(const Conversion& conversion) const {
+    return plan_ && !plan_->has_every_combination() &&
+           (options_.wiring.lane_count() > 1 || conversion.random.seeded);
+  }
   [[nodiscard]] std::uint64_t units() const { return (size_ + unit_ - 1) / unit_; }
 
   /// The first and the last input of this shard.
   [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> span() const {
     if (listed_.empty()) return {end_ - size_, end_ - 1};
-    if (size_ == 0) return {1, 0};
+    // A share of a plan has inputs from all over.
+    if (size_ == 0 || (plan_ && size_ < total_)) return {1, 0};
     // The inputs between two listed ones go with the lower.
     return {end_ == size_ ? 0 : listed_[end_ - size_],
             end_ == listed_.size() ? ~std::uint64_t{0} : listed_[end_] - 1};
@@ -51,9 +62,15 @@ class Workload {
     const std::uint64_t begin = next_.fetch_add(unit_);
     if (begin >= end_) return false;
     const std::uint64_t count = std::min(unit_, end_ - begin);
+    if (plan_)
+      checker.check_calls(converter, *plan_, plan_->size() * begin / total_,
+                          plan_->size() * (begin + count) / total_);
     if (listed_.empty()) {
-      checker.check_range(converter, begin, begin + count - 1);
-    } else {
+      for (std::size_t shift = 0; shift < converter.lanes(); ++shift) {
+        converter.shift_lanes(shift);
+        checker.check_range(converter, begin, begin + count - 1);
+      }
+    } else if (!plan_) {
       checker.check_list(converter, std::span(listed_).subspan(begin, count), begin);
     }
     if (options_.on_progress)
@@ -66,6 +83,8 @@ class Workload {
  private:
   const SweepOptions& options_;
   std::vector<std::uint64_t> listed_;  // If empty, each input is its own number.
+  std::optional<CallPlan> plan_;       // It takes the place of a list, or goes with a range.
+  std::uint64_t total_ = 0;
   std::uint64_t unit_ = 0;
   std::atomic<std::uint64_t> next_;
   std::uint64_t end_ = 0;
@@ -107,6 +126,18 @@ void join_runs(std::vector<TestVector>& rows) {
   rows = std::move(runs);
 }
 
+/// Runs from several lanes would overlap, so each is given by its ends.
+void split_runs(std::vector<TestVector>& rows) {
+  std::vector<TestVector> ends;
+  for (TestVector row : rows) {
+    const std::uint64_t length = std::exchange(row.length, 1);
+    ends.push_back(row);
+    row.input += length - 1;
+    if (length > 1) ends.push_back(row);
+  }
+  rows = std::move(ends);
+}
+
 void gather(const std::vector<Worker>& workers, const SweepOptions& options, Report& report) {
   DeviationsSeen evidence;
   bool has_dropped_rows = false;
@@ -127,6 +158,15 @@ void gather(const std::vector<Worker>& workers, const SweepOptions& options, Rep
     std::sort(options.rows->begin(), options.rows->end(),
               [](const TestVector& a, const TestVector& b) { return a.index < b.index; });
   }
+}
+
+void note_untried_combinations(const SweepOptions& options, Report& report) {
+  if (report.sweep) report.sweep->has_untried_combinations = true;
+  if (options.cover != Cover::all) return;
+  report.files.back().notes.emplace_back(
+      options.wiring.lane_count() > 1
+          ? "a whole sweep puts every input in every lane, but not beside every neighbour"
+          : "a whole sweep tries every input, but not with every value of R");
 }
 
 /// Asks the converter about the inputs around each witness that will be plotted.
@@ -174,9 +214,13 @@ void sweep(const Setting& setting, const SubjectFactory& start, const SweepOptio
     workers[0].work(workload, start);
   }
   gather(workers, options, report);
-  if (options.rows != nullptr && workload.is_range() && !conversion.random.seeded &&
-      !has_unknown_bits)
+  if (options.rows != nullptr && options.wiring.has_other_operands()) {
+    split_runs(*options.rows);
+  } else if (options.rows != nullptr && workload.is_range() && !conversion.random.seeded &&
+             !has_unknown_bits) {
     join_runs(*options.rows);
+  }
+  if (workload.has_untried_combinations(conversion)) note_untried_combinations(options, report);
   try {
     for (const Worker& worker : workers) {
       if (!worker.failure) continue;
@@ -196,10 +240,10 @@ void sweep(const Setting& setting, const SubjectFactory& start, const SweepOptio
     DeviationsSeen seen_by_probes;
     Judge judge(setting, options.profile, options.judging, seen_by_probes);
     const bool has_passed = report.files.back().counts.mismatch == 0;
-    const auto [probes, answers] =
-        run_probes(converter, judge,
-                   {has_passed ? workload.span() : std::pair<std::uint64_t, std::uint64_t>(1, 0),
-                    options.probes_long_buffers && !has_unknown_bits});
+    const auto [probes, answers] = run_probes(
+        converter, judge,
+        {has_passed ? workload.span() : std::pair<std::uint64_t, std::uint64_t>(1, 0),
+         options.probes_long_buffers && !has_unknown_bits, report.files.back().failures});
     report.sweep->probes = probes;
     if (options.records_answers && !has_unknown_bits)
       report.sweep->build += fmt::format("/{:016x}", answers);

@@ -38,6 +38,27 @@ void SweepChecker::check_list(Subject& converter, std::span<const std::uint64_t>
   }
 }
 
+void SweepChecker::check_calls(Subject& converter, const CallPlan& plan, std::uint64_t begin,
+                               std::uint64_t end) {
+  const std::uint64_t most_calls = (1 << 18) / converter.lanes();
+  for (; begin < end; begin += most_calls) {
+    const Calls calls = plan.calls(begin, std::min(begin + most_calls, end));
+    const std::vector<std::uint64_t> outputs = calls.put_to(converter);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      const Observation observation{.input = calls.inputs[i],
+                                    .output = outputs[i],
+                                    .random = calls.random_of(i),
+                                    .index = begin * calls.lanes + i};
+      Judgement judgement = judge_.judge(observation);
+      if (judgement.verdict == Verdict::mismatch && calls.lanes > 1)
+        judgement.reason.append(judgement.reason.empty() ? "" : "; ")
+            .append(calls.place_of(i, converter.sizes().in));
+      counter_.count(observation, judgement);
+      keep_row(observation, calls.inputs[i], judgement.verdict);
+    }
+  }
+}
+
 void SweepChecker::check_range(Subject& converter, std::uint64_t first, std::uint64_t last) {
   runs_.allow_single_inputs(1 << 14);
   while (first <= last) {
@@ -71,6 +92,7 @@ void SweepChecker::keep_row(const Observation& first, std::uint64_t last, Verdic
     has_dropped_rows_ = true;
   } else {
     rows_.push_back({input, {std::get<std::uint64_t>(first.output)}, first.index});
+    rows_.back().random = first.random;
     if (!judge_.has_unknown_bits()) rows_.back().length = last - input + 1;
   }
 }

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "call_plan.hpp"
 #include "checks/judge.hpp"
 #include "model/subject.hpp"
 #include "run_checker.hpp"
@@ -25,6 +26,10 @@ class SweepChecker {
   /// Each input goes to the oracle. The first is at `first_index`.
   void check_list(Subject& converter, std::span<const std::uint64_t> inputs,
                   std::uint64_t first_index);
+
+  /// The plan's calls from `begin` up to `end`. Each lane's result goes to the oracle.
+  void check_calls(Subject& converter, const CallPlan& plan, std::uint64_t begin,
+                   std::uint64_t end);
 
   /// The 4-byte inputs from `first` to `last`, run by run against the oracle's steps.
   void check_range(Subject& converter, std::uint64_t first, std::uint64_t last);

@@ -94,7 +94,8 @@ void VerdictCounter::keep_sample(const Observation& observation) {
 
 Failure VerdictCounter::describe(const Observation& observation, const Judgement& judgement) const {
   Keys keys = keys_;
-  if (observation.random) keys.set("random", std::to_string(*observation.random));
+  if (observation.random)
+    keys = keys.overridden_by(Keys::parse("random=" + std::to_string(*observation.random)));
   const Format& to = conversion_.to;
   Failure failure{.location = observation.place.in(file_.path),
                   .claim = keys.text(),

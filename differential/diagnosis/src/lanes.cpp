@@ -73,21 +73,22 @@ void add_lane_findings(const LaneSurvey& survey, const Conversion& conversion, F
   Diagnosis& first = findings.conversions.front();
   const Format to = first.models.empty() ? conversion.to : first.models.front().keys.resolve().to;
   if (const auto& swapped = survey.swapped) {
-    if (first.models.empty()) findings.add_note(fmt::format("{}: {}", swapped_lanes, swapped->sentence));
+    if (first.models.empty())
+      findings.add_note(fmt::format("{}: {}", swapped_lanes, swapped->sentence));
     for (FittedModel& model : first.models)
-      model.causes.push_back({.fault = &swapping, .name = swapping.id(), .rule = swapped->sentence});
+      model.causes.push_back({.fault = &swapping,
+                              .name = swapping.id(),
+                              .rule = "T" + swapped->sentence.substr(1) + "."});
     if (!first.models.empty()) {
       first.models.front().causes.back().count = swapped->count;
       first.models.front().causes.back().witness = witness_of(*swapped, to);
     }
   }
-  first.of += survey.values;
-  // These values only repeat those of the lanes' own diagnoses, unless they differ from them.
-  if (!first.models.empty() && first.explained + survey.values == first.of) {
-    first.explained += survey.values - (survey.cross_talk ? survey.cross_talk->count : 0);
-  } else {
-    first.of -= survey.values - (survey.cross_talk ? survey.cross_talk->count : 0);
-  }
+  const std::uint64_t differing = survey.cross_talk ? survey.cross_talk->count : 0;
+  // The others only repeat a lane's answers, so they are explained if all of those are.
+  const std::uint64_t agreeing = first.is_complete() ? survey.values - differing : 0;
+  first.explained += agreeing;
+  first.of += agreeing + differing;
   if (const auto& crossed = survey.cross_talk) {
     const Witness witness = witness_of(*crossed, to);
     first.remainder.push_back({"cross-talk", crossed->count, witness});
@@ -105,18 +106,19 @@ Findings diagnose_lanes(const Keys& declared, Subject& converter) {
   DeviationsSeen unused;
   std::optional<Judge> judge;
   if (has_target) judge.emplace(Setting{declared}, nullptr, JudgeOptions{}, unused);
-  const LaneSurvey survey = survey_lanes(converter, conversion,
-                                         conversion.from.width() <= widest_listed_source
-                                             ? all_inputs(conversion.from)
-                                             : edge_inputs(conversion),
-                                         judge ? &*judge : nullptr);
+  const LaneSurvey survey =
+      survey_lanes(converter, conversion,
+                   conversion.from.width() <= widest_listed_source ? all_inputs(conversion.from)
+                                                                   : edge_inputs(conversion),
+                   judge ? &*judge : nullptr);
   Findings findings;
   for (const std::vector<std::size_t>& group : survey.groups) {
     OneLane lane(converter, group.front(), conversion.random);
     Diagnosis& diagnosis = findings.conversions.emplace_back(diagnose_converter(declared, lane));
     if (survey.groups.size() > 1) diagnosis.declared.provenance["function"] = name_of_lanes(group);
   }
-  if (!has_target) conversion.to = detail::unsigned_integer(8 * static_cast<int>(converter.sizes().out));
+  if (!has_target)
+    conversion.to = detail::unsigned_integer(8 * static_cast<int>(converter.sizes().out));
   add_lane_findings(survey, conversion, findings);
   return findings;
 }

@@ -5,6 +5,7 @@
 #include "checks/edges.hpp"
 #include "checks/fairness_trial.hpp"
 #include "checks/probes.hpp"
+#include "checks/random_edges.hpp"
 #include "diagnosis/conversions.hpp"
 #include "fitter.hpp"
 #include "halfulp/catalogue.hpp"
@@ -44,6 +45,7 @@ class LiveDiagnosis {
         sample_.has_declared_target() ? declared : Conversion{declared.from, f16}, for_choosing);
     ask_in_several_orders(first);
     ask_new(first);
+    if (converter_.takes_random() && declared.random.seeded) ask_at_edges_of_random(first);
     std::optional<Fairness> fairness;
     if (sample_.keys().has_unknown_bits()) fairness = ask_fairness();
     Fit fit = fitter_.fit();
@@ -105,6 +107,20 @@ class LiveDiagnosis {
       const std::uint64_t earlier = answers_.try_emplace(inputs[i], outputs[i]).first->second;
       if (!draws_noise() && !shows_value(observation, declared.to, earlier)) is_pure_ = false;
     }
+  }
+
+  void ask_at_edges_of_random(const Inputs& all) {
+    const RandomEdges edges(sample_.conversion());
+    Inputs inputs;
+    Inputs random;
+    for (const std::uint64_t input : all) {
+      inputs.insert(inputs.end(), RandomEdges::count, input);
+      for (const std::uint64_t edge : edges.of(input)) random.push_back(edge);
+    }
+    const Inputs outputs = converter_.apply({inputs, random}, 0, {});
+    sample_.start_buffer();
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      sample_.add({.input = inputs[i], .output = outputs.at(i), .random = random[i]});
   }
 
   void ask_new(Inputs inputs) {

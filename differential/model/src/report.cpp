@@ -176,7 +176,7 @@ bool Report::is_exhaustive() const {
   };
   if (!sweep) return has_runs() && std::ranges::all_of(files, is_whole);
   return sweep->cover == Cover::all && sweep->shards.size() == sweep->shard_count &&
-         sweep->is_complete && sweep->known_by_sample == 0;
+         sweep->is_complete && sweep->known_by_sample == 0 && !sweep->has_untried_combinations;
 }
 
 }  // namespace halfulp

@@ -47,6 +47,7 @@ void add_part(ConversionReport& whole, const ConversionReport& part) {
 
 void add_part(SweepReport& whole, const SweepReport& part) {
   whole.is_complete = whole.is_complete && part.is_complete;
+  whole.has_untried_combinations = whole.has_untried_combinations || part.has_untried_combinations;
   whole.known_by_sample += part.known_by_sample;
   if (!whole.possible_versions) whole.possible_versions = part.possible_versions;
   if (whole.possible_versions && part.possible_versions)

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "format/strings.hpp"
-#include "format/validity.hpp"
 #include "halfulp/catalogue.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "halfulp/names.hpp"
@@ -18,10 +17,12 @@
 #include "model/values.hpp"
 #include "oracle/convert.hpp"
 #include "pairs_header.hpp"
+#include "random_column.hpp"
 #include "readers/header.hpp"
 #include "run_reader.hpp"
 #include "support/limits.hpp"
 #include "support/schema.hpp"
+#include "testfloat.hpp"
 
 namespace halfulp {
 namespace {
@@ -56,6 +57,7 @@ class PairsReader {
     }
     header_.finish();
     runs_.finish();
+    random_.finish(sink_);
   }
 
  private:
@@ -109,7 +111,7 @@ class PairsReader {
       last_series_ = nullptr;
     }
     try {
-      observe_row(line_number, is_run(schema));
+      observe_row(line_number, is_run(schema), flags_cell(schema));
     } catch (const std::invalid_argument& error) {
       sink_.error({file_.name(), line_number, cause_of(error)});
     }
@@ -191,6 +193,20 @@ class PairsReader {
     return false;
   }
 
+  /// At schema 1 the column is the user's own, unless it looks as if it was meant to be checked.
+  std::string_view flags_cell(std::uint64_t schema) {
+    const std::string_view text = optional_cell(columns_.flags);
+    if (schema >= 2) return text;
+    if (text.size() == 2 && parse_unsigned(text, 16) &&
+        std::exchange(header_with_unread_flags_, header_.header_line()) != header_.header_line()) {
+      sink_.gap(Gap::Kind::key, {header_.header_line()},
+                "the column 'flags' is ignored; it belongs to schema 2 of pairs files, so add the "
+                "line '# schema: 2' to have it checked",
+                1);
+    }
+    return {};
+  }
+
   void check_cell_count() const {
     const auto& cells = row_.cells();
     std::size_t filled = cells.size();
@@ -202,20 +218,13 @@ class PairsReader {
     }
   }
 
-  void observe_row(std::size_t line_number, bool is_run) {
+  void observe_row(std::size_t line_number, bool is_run, std::string_view flags) {
     check_cell_count();
     const auto& [opened, setting] = series_for_row(line_number);
     Series& series = *opened;
     const Conversion& conversion = series.conversion();
     Observation observation{.place = {line_number}, .index = header_.row_index()};
     read_input(conversion.from, observation);
-    if (uses_random_cell() && detail::is_stochastic(conversion.round) &&
-        !setting.keys.has_unknown_bits()) {
-      Conversion with_row = conversion;
-      with_row.random.value = parse_random("random", cell(columns_.random));
-      require_valid(with_row);
-      observation.random = with_row.random.value;
-    }
 
     const bool has_bits = !cell(columns_.output).empty();
     const std::string_view number =
@@ -231,6 +240,10 @@ class PairsReader {
       observation.output = &printed_;
       if (const auto code = code_named_by(conversion.to, printed_)) observation.output = *code;
     }
+    if (uses_random_cell() && detail::is_stochastic(conversion.round) &&
+        !setting.keys.has_unknown_bits())
+      observation.random = random_.read(cell(columns_.random), conversion, observation);
+    if (!flags.empty()) read_testfloat_flags(flags, observation);
     if (!is_run) {
       runs_.note_other_row();
       series.observe(observation);
@@ -238,6 +251,7 @@ class PairsReader {
     }
     if (const std::string_view last = optional_cell(columns_.input_last); !last.empty()) {
       if (conversion.from == decimal) throw std::invalid_argument("text cannot form a run");
+      if (observation.flags) throw std::invalid_argument("a run cannot have flags");
       observation.last_input = parse_bits(conversion.from, last);
     }
     runs_.observe(observation, ledger_of(setting, series), series);
@@ -334,6 +348,8 @@ class PairsReader {
   RunReader runs_{sink_};
   std::optional<RunLedger*> last_ledger_;  // That of `last_series_`, once it is looked up.
   std::size_t header_with_unread_runs_ = 0;
+  std::size_t header_with_unread_flags_ = 0;
+  RandomColumn random_;
 };
 
 }  // namespace

@@ -58,6 +58,7 @@ std::optional<PairsColumns> parse_with(std::string_view line, char delimiter) {
     } else {
       // Words separated by blanks are probably a title, unless every one names a column.
       if (delimiter == ' ') return std::nullopt;
+      if (name == "flags" && !columns.flags) columns.flags = index;
       columns.others.emplace_back(row.cells()[index], index);
       continue;
     }

@@ -41,6 +41,7 @@ struct PairsColumns {
   Column output_value;
   Column random;
   Column schema;
+  Column flags;  ///< It is read only at schema 2, and is among the others too.
   std::vector<std::pair<std::string_view, std::size_t>> setting_keys;
   std::vector<std::pair<std::string, std::size_t>> others;  ///< Those that are not read.
 

@@ -54,10 +54,10 @@ void RandomColumn::weigh(std::string_view cell, const Conversion& conversion,
 
 void RandomColumn::finish(Sink& sink) const {
   if (!fits_as_hex_ || failing_as_decimal_ == 0) return;
-  sink.note(
-      fmt::format("the random column is read as decimal, and hex would have fitted: it mends {} and "
-                  "breaks none; if it is hex, write 0x before each number",
-                  counted(failing_as_decimal_, "row")));
+  sink.note(fmt::format(
+      "the random column is read as decimal, and hex would have fitted: it mends {} and "
+      "breaks none; if it is hex, write 0x before each number",
+      counted(failing_as_decimal_, "row")));
 }
 
 }  // namespace halfulp

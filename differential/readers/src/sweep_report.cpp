@@ -97,6 +97,8 @@ SweepReport read_sweep_keys(const Json& root) {
   sweep.build = read_optional_text(scope, "build");
   sweep.profile_checksum = read_optional_text(scope, "profile_checksum");
   if (const Json* count = scope.find("known_by_sample")) sweep.known_by_sample = read_count(*count);
+  if (const Json* untried = scope.find("untried_combinations"))
+    sweep.has_untried_combinations = untried->boolean();
   if (const Json* versions = scope.find("possible_versions")) {
     auto& possible = sweep.possible_versions.emplace();
     for (const Json& version : versions->items()) possible.insert(version.string());

@@ -151,20 +151,13 @@ class TestFloatReader {
   void observe(const std::vector<std::string_view>& fields) {
     if (!series_) open_series();
     const Conversion& conversion = series_->conversion();
-    const std::uint64_t flags = parse_unsigned(fields[2], 16).value_or(0);
-    const bool impossible =
-        (flags & ~(inexact_flag | underflow_flag | overflow_flag | invalid_flag)) != 0;
     try {
-      series_->observe(
-          {.place = {file_.line_number()},
-           .input = field_bits(conversion.from, fields[0]),
-           .output = field_bits(conversion.to, fields[1]),
-           .flags = Flags{.inexact = (flags & inexact_flag) != 0,
-                          .underflow = (flags & underflow_flag) != 0,
-                          .overflow = (flags & overflow_flag) != 0,
-                          .invalid = (flags & invalid_flag) != 0},
-           .index = index_++,
-           .contradiction = impossible ? "it has a flag that no conversion raises" : ""});
+      Observation observation{.place = {file_.line_number()},
+                              .input = field_bits(conversion.from, fields[0]),
+                              .output = field_bits(conversion.to, fields[1]),
+                              .index = index_++};
+      read_testfloat_flags(fields[2], observation);
+      series_->observe(observation);
     } catch (const InputError& error) {
       sink_.error(error);
     }
@@ -180,6 +173,20 @@ class TestFloatReader {
 };
 
 }  // namespace
+
+void read_testfloat_flags(std::string_view text, Observation& observation) {
+  std::string_view digits = text;
+  consume(digits, "0x");
+  const auto flags = parse_unsigned(digits, 16);
+  if (!flags || *flags > 0xff)
+    throw std::invalid_argument("flags must be up to two hex digits, not " + quote(text));
+  observation.flags = {.inexact = (*flags & inexact_flag) != 0,
+                       .underflow = (*flags & underflow_flag) != 0,
+                       .overflow = (*flags & overflow_flag) != 0,
+                       .invalid = (*flags & invalid_flag) != 0};
+  if ((*flags & ~(inexact_flag | underflow_flag | overflow_flag | invalid_flag)) != 0)
+    observation.contradiction = "it has a flag that no conversion raises";
+}
 
 bool is_testfloat_line(std::string_view line) {
   const auto fields = fields_of(line);

@@ -15,4 +15,7 @@ bool is_testfloat_line(std::string_view line);
 /// -prefix line or `# key: value` lines, then from flags.
 void read_testfloat(TextFile& file, const ReadOptions& options, Sink& sink);
 
+/// Gives `observation` the flags that end a line. Throws std::invalid_argument.
+void read_testfloat_flags(std::string_view text, Observation& observation);
+
 }  // namespace halfulp

@@ -75,6 +75,7 @@ void add_sweep_keys(Document& document, const Report& report, const SweepReport&
   put_text(document["sweep"], "build", sweep.build);
   put_text(document["sweep"], "profile_checksum", sweep.profile_checksum);
   if (sweep.known_by_sample > 0) document["sweep"]["known_by_sample"] = sweep.known_by_sample;
+  if (sweep.has_untried_combinations) document["sweep"]["untried_combinations"] = true;
   if (sweep.possible_versions) document["sweep"]["possible_versions"] = *sweep.possible_versions;
   Document& probes = document["probes"] = Document::array();
   for (const Probe& probe : sweep.probes) {

@@ -11,6 +11,7 @@
 #include "format/strings.hpp"
 #include "model/key_values.hpp"
 #include "model/values.hpp"
+#include "model/wiring.hpp"
 #include "reports/diagnoses.hpp"
 #include "reports/documents.hpp"
 #include "reports/writers.hpp"
@@ -71,7 +72,9 @@ void add_scope(Document& entry, const Statement& statement, const std::vector<St
   }
 }
 
-bool is_statable(const Cause& cause) { return !cause.is_statistical(); }
+bool is_statable(const Cause& cause) {
+  return !cause.is_statistical() && cause.name != swapped_lanes;
+}
 
 Document change_of(const Cause& cause, const Statement& statement) {
   Document change = Document::object();

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <iterator>
 
 #include "format/strings.hpp"
@@ -28,76 +30,125 @@ std::string header_comments(const Setting& setting, std::string_view mark, bool 
   return text;
 }
 
+struct VectorField {
+  std::string_view name;
+  std::size_t bytes;
+  std::function<std::uint64_t(const TestVector&)> of;
+};
+
+/// In the order of a pairs file's columns.
+std::vector<VectorField> fields_of_vectors(const Setting& setting, const VectorLayout& layout,
+                                           bool has_runs) {
+  const Conversion conversion = setting.keys.resolve();
+  const std::size_t in = conversion.from.element_size();
+  const std::size_t out = conversion.to.element_size();
+  const bool has_inputs = layout.part != Part::outputs;
+  const bool has_outputs = layout.part != Part::inputs;
+  const bool draws_random = conversion.random.seeded && !setting.keys.has_unknown_bits();
+  std::vector<VectorField> fields;
+  const auto add_if = [&](bool is_wanted, std::string_view name, std::size_t bytes, auto of) {
+    if (is_wanted) fields.push_back({name, bytes, of});
+  };
+  add_if(has_inputs, "input", in, &TestVector::input);
+  add_if(has_runs, "input_last", in,
+         [](const TestVector& vector) { return vector.input + vector.length - 1; });
+  add_if(has_outputs, "output", out, [](const TestVector& vector) { return vector.result.bits; });
+  add_if(has_inputs && (layout.has_random || (draws_random && layout.form == Form::pairs)),
+         "random", conversion.random.bits <= 32 ? 4U : 8U, [conversion](const TestVector& vector) {
+           return vector.random.value_or(detail::random_at(conversion.random, vector.index));
+         });
+  add_if(has_outputs && (layout.has_flags || layout.form == Form::testfloat), "flags", 1U,
+         [](const TestVector& vector) { return testfloat_flags(vector.result.flags); });
+  add_if(has_outputs && layout.has_mask, "mask", out, [out](const TestVector& vector) {
+    return ~vector.free_bits & detail::ones(8 * static_cast<int>(out));
+  });
+  return fields;
+}
+
 class VectorWriter {
  public:
   VectorWriter(const Setting& setting, const VectorLayout& layout, bool has_runs)
-      : conversion_(setting.keys.resolve()), layout_(layout), has_runs_(has_runs) {
-    if (setting.keys.has_unknown_bits()) conversion_.random.seeded = false;
-    if (has_runs) {
-      text_ = "# schema: 2\n" + header_comments(setting, "#", false) + "input,input_last,output\n";
-    } else if (layout.form == Form::pairs) {
-      text_ = "# schema: 1\n" + header_comments(setting, "#", false) +
-              (conversion_.random.seeded ? "input,output,random\n" : "input,output\n");
-    } else if (layout.form == Form::readmemh) {
-      text_ = header_comments(setting, "//", true);
+      : form_(layout.form), fields_(fields_of_vectors(setting, layout, has_runs)) {
+    if (form_ == Form::pairs) {
+      text_ = fmt::format("# schema: {}\n{}{}\n",
+                          has_runs || layout.has_flags || layout.has_mask ? 2 : 1,
+                          header_comments(setting, "#", false), join(names(), ","));
+    } else if (form_ == Form::readmemh) {
+      // Further fields go above the input and the output, so that those keep their bits.
+      const auto further = std::ranges::find_if(fields_, [](const VectorField& field) {
+        return field.name != "input" && field.name != "output";
+      });
+      const bool has_further = further != fields_.end();
+      std::rotate(fields_.begin(), further, fields_.end());
+      text_ = header_comments(setting, "//", true) + (has_further ? word_comment() : "");
     }
   }
 
   void write(const TestVector& vector) {
-    const auto out = std::back_inserter(text_);
-    const std::size_t in_digits = 2 * conversion_.from.element_size();
-    const std::size_t out_digits = 2 * conversion_.to.element_size();
-    const std::uint64_t output = vector.result.bits;
-    switch (layout_.form) {
-      case Form::pairs:
-        fmt::format_to(out, "{:0{}x},", vector.input, in_digits);
-        if (has_runs_) fmt::format_to(out, "{:0{}x},", vector.input + vector.length - 1, in_digits);
-        output == undefined_output&& out_digits < 16
-            ? fmt::format_to(out, "x")
-            : fmt::format_to(out, "{:0{}x}", output, out_digits);
-        if (conversion_.random.seeded)
-          fmt::format_to(out, ",{}", detail::random_at(conversion_.random, vector.index));
-        break;
-      case Form::testfloat:
-        fmt::format_to(out, "{:0{}X} {:0{}X} {:02X}", vector.input, in_digits, output, out_digits,
-                       testfloat_flags(vector.result.flags));
-        break;
-      case Form::readmemh:
-        // Verilog ignores the underscore, so a line is one word: {input, output}.
-        if (layout_.part != Part::outputs) fmt::format_to(out, "{:0{}x}", vector.input, in_digits);
-        if (layout_.part == Part::both) text_.push_back('_');
-        if (layout_.part != Part::inputs) fmt::format_to(out, "{:0{}x}", output, out_digits);
-        break;
-      case Form::raw:
-        if (layout_.part != Part::outputs) append_bytes(vector.input, in_digits / 2);
-        if (layout_.part != Part::inputs) append_bytes(output, out_digits / 2);
-        return;
-    }
-    text_.push_back('\n');
+    for (const VectorField& field : fields_) write_field(field, field.of(vector));
+    if (form_ != Form::raw) text_.back() = '\n';
   }
 
   std::string take() { return std::move(text_); }
 
  private:
-  void append_bytes(std::uint64_t bits, std::size_t count) {
-    for (std::size_t byte = 0; byte < count; ++byte)
-      text_.push_back(static_cast<char>(bits >> (8 * byte)));
+  [[nodiscard]] std::vector<std::string_view> names() const {
+    std::vector<std::string_view> all(fields_.size());
+    std::ranges::transform(fields_, all.begin(), &VectorField::name);
+    return all;
   }
 
-  Conversion conversion_;
-  VectorLayout layout_;
-  bool has_runs_;
+  [[nodiscard]] std::string word_comment() const {
+    std::vector<std::string> parts(fields_.size());
+    std::ranges::transform(fields_, parts.begin(), [](const VectorField& field) {
+      return fmt::format("{}[{}:0]", field.name, 8 * field.bytes - 1);
+    });
+    return fmt::format("// word: {{{}}}\n", join(parts));
+  }
+
+  /// With a separator after it, unless it is raw.
+  void write_field(const VectorField& field, std::uint64_t bits) {
+    const auto out = std::back_inserter(text_);
+    const std::size_t digits = 2 * field.bytes;
+    switch (form_) {
+      case Form::pairs:
+        if (field.name == "random") {
+          fmt::format_to(out, "0x{:x},", bits);
+        } else if (bits == undefined_output && digits < 16) {
+          text_ += "x,";
+        } else {
+          fmt::format_to(out, "{:0{}x},", bits, digits);
+        }
+        break;
+      case Form::testfloat: fmt::format_to(out, "{:0{}X} ", bits, digits); break;
+      // Verilog ignores the underscore, so a line is one word.
+      case Form::readmemh: fmt::format_to(out, "{:0{}x}_", bits, digits); break;
+      case Form::raw:
+        for (std::size_t byte = 0; byte < field.bytes; ++byte)
+          text_.push_back(static_cast<char>(bits >> (8 * byte)));
+    }
+  }
+
+  Form form_;
+  std::vector<VectorField> fields_;
   std::string text_;
 };
 
 }  // namespace
 
-VectorLayout VectorLayout::parse(std::string_view form, std::string_view part) {
-  const VectorLayout layout{
+VectorLayout VectorLayout::parse(std::string_view form, std::string_view part,
+                                 std::string_view further) {
+  VectorLayout layout{
       static_cast<Form>(choice_among("pairs testfloat raw readmemh", Option{"format"}, form)),
       static_cast<Part>(choice_among("both inputs outputs", Option{"part"}, part))};
   if (layout.part != Part::both && layout.form != Form::raw && layout.form != Form::readmemh)
     throw UsageError(message("{} needs {} or readmemh", Option{"part"}, Option{"format", "raw"}));
+  const std::array wanted = {&layout.has_random, &layout.has_flags, &layout.has_mask};
+  for (const std::string_view name : split(further, ","))
+    *wanted.at(choice_among("random flags mask", Option{"with"}, name)) = true;
+  if (layout.form == Form::testfloat && (layout.has_random || layout.has_mask))
+    throw UsageError(message("TestFloat's lines have no place for random bits or a mask; use {}",
+                             Option{"format", "pairs"}));
   return layout;
 }
 

@@ -53,6 +53,15 @@ BufferFunction own_function(const std::string& engine, const Conversion& convers
   };
 }
 
+OperandFunction with_sized_buffers(const WiredFunction& function, const CallShape& shape) {
+  return [=](std::span<const void* const> in, void* out, std::size_t count, std::uint64_t) {
+    std::vector<std::span<const std::uint8_t>> operands(in.size());
+    for (std::size_t i = 0; i < in.size(); ++i)
+      operands[i] = {static_cast<const std::uint8_t*>(in[i]), shape.bytes(shape.inputs[i], count)};
+    function(operands, {static_cast<std::uint8_t*>(out), shape.bytes(shape.output, count)});
+  };
+}
+
 /// A name such as libm.so.6 that is not a file here is left for the loader to search for.
 std::string library_path(const std::string& path) {
   std::error_code ignored;
@@ -132,18 +141,22 @@ SubjectFactory prepare_converter(const ConverterSpec& spec, const Conversion& co
   require_one_route(spec, conversion.from);
   if (spec.quantizer) throw UsageError("a quantiser cannot be checked as a converter");
   const CallShape shape = call_shape_of(spec, conversion);
+  const auto random = spec.wiring.supplies_random ? std::optional(conversion.random) : std::nullopt;
   if (spec.is_foreign()) {
     std::vector<std::string> files = scripts_named_by(spec);
     const ForeignStarter start = foreign_starter(spec, conversion, shape, hosts, files);
-    const auto random =
-        spec.wiring.supplies_random ? std::optional(conversion.random) : std::nullopt;
     return [start, shape, timeout = spec.timeout, files, random] {
       return with_whole_calls(with_culprit_search(start, shape, timeout, files), random);
     };
   }
+  const std::size_t batch = spec.function ? spec.function_batch : FunctionConverter::short_batch;
+  if (spec.wiring.has_other_operands()) {
+    return [shape, function = with_sized_buffers(spec.wired_function, shape), batch, random] {
+      return with_whole_calls(std::make_unique<FunctionConverter>(shape, function, batch), random);
+    };
+  }
   const OperandFunction function = with_one_operand(
       spec.function ? spec.function : own_function(spec.engine.value_or("bulk"), conversion));
-  const std::size_t batch = spec.function ? spec.function_batch : FunctionConverter::short_batch;
   return [shape, function, batch, range = spec.range] {
     return std::make_unique<FunctionConverter>(shape, function, batch, range);
   };

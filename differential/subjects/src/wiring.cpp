@@ -98,7 +98,7 @@ void require_usable_wiring(const ConverterSpec& spec, const Conversion& conversi
             "lanes");
   refuse_if(!wiring.lanes && (wiring.lane_order || wiring.lane_bits), "{} and {} need {}",
             "lane-order", "lane-bits", "lanes");
-  refuse_if(wiring.has_other_operands() && !spec.is_foreign(),
+  refuse_if(wiring.has_other_operands() && !spec.is_foreign() && !spec.wired_function,
             "{} and {} need a converter in another process, such as {} names", "lanes",
             "supply-random", "expr");
   refuse_if(wiring.supplies_random && !detail::is_stochastic(conversion.round),
@@ -126,7 +126,7 @@ Port lane_port(const Format& format, const Wiring& wiring) {
 CallShape call_shape_of(const ConverterSpec& spec, const Conversion& conversion) {
   require_usable_wiring(spec, conversion);
   const Wiring& wiring = spec.wiring;
-  const bool reads_buffers = spec.lib || spec.cmd || spec.serve_cmd;
+  const bool reads_buffers = spec.lib || spec.cmd || spec.serve_cmd || spec.wired_function;
   const Port input = lane_port(conversion.from, wiring);
   CallShape shape{{reads_buffers ? input : Port{input.size}},
                   lane_port(conversion.to, wiring),

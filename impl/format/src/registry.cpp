@@ -53,6 +53,7 @@ std::span<const NamedFormat> named_formats() {
       {"f8e8m0fnu", f8e8m0fnu,
        "float8_e8m0fnu float8e8m0fnu float8e8m0 e8m0fnu ue8m0 f8_e8m0 __nv_fp8_e8m0 __hip_fp8_e8m0 "
        "cuda_r_8f_ue8m0 hip_r_8f_ue8m0"},
+      {"ue4m3", ue4m3, "float_ue4m3_t cuda_r_8f_ue4m3"},
       {"f6e3m2ieee", f6e3m2ieee, ""},
       {"f6e2m3ieee", f6e2m3ieee, ""},
       {"f4e2m1ieee", f4e2m1ieee, ""},

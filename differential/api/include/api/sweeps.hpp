@@ -54,6 +54,7 @@ struct GenRequest {
   std::optional<Cover> cover = {};
   std::uint64_t boundaries = 4096;  ///< About how many codes of the target the edges surround.
   std::uint64_t noise_seed = 1;
+  bool has_random = false;  ///< The vectors will carry R, so they can try its boundary values.
 };
 
 /// Inputs with their exact results.

@@ -10,10 +10,9 @@
 
 #include "checks/judge.hpp"
 #include "model/subject.hpp"
+#include "model/wiring.hpp"
 
 namespace halfulp {
-
-inline constexpr std::string_view swapped_lanes = "swapped-lanes";
 
 /// An input that gave one result beside copies of itself, and another elsewhere.
 struct LaneDifference {

@@ -10,12 +10,14 @@
 #include "model/cover.hpp"
 #include "model/report.hpp"
 #include "model/subject.hpp"
+#include "model/wiring.hpp"
 
 namespace halfulp {
 
 struct SweepOptions {
   Cover cover = Cover::all;
   Shard shard = {};
+  Wiring wiring = {};  ///< As the converter was prepared with.
   std::uint64_t noise_seed = 1;
   std::size_t threads = 1;
   const Profile* profile = nullptr;

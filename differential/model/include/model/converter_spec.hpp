@@ -32,6 +32,7 @@ struct ConverterSpec {
   std::size_t function_batch = 1 << 16;
   QuantizerFunction quantizer;  ///< In this process.
   Wiring wiring;
+  WiredFunction wired_function;  ///< Stands in for `function` if there are lanes or supplied R.
   /// How long another process may go without a sign of progress.
   std::chrono::seconds timeout{10};
 

@@ -100,8 +100,10 @@ struct Observation {
 struct TestVector {
   std::uint64_t input = 0;
   Result result = {};
-  std::uint64_t index = 0;   ///< The position that a seed draws R for.
-  std::uint64_t length = 1;  ///< How many consecutive inputs have this result.
+  std::uint64_t index = 0;                   ///< The position that a seed draws R for.
+  std::uint64_t length = 1;                  ///< How many consecutive inputs have this result.
+  std::optional<std::uint64_t> random = {};  ///< R, in place of the one that `index` draws.
+  std::uint64_t free_bits = 0;  ///< Of the result: those that a right converter may choose.
 };
 
 /// Receives the observations of one setting.

@@ -196,13 +196,14 @@ struct Probe {
     alignment,
     host_rounding,
     flush_to_zero,
-    output_guard
+    output_guard,
+    lanes
   };
   enum class Result : std::uint8_t { not_probed, independent, dependent };
   // As reports store them.
   static constexpr auto kind_names =
       std::to_array<const char*>({"repetition", "order", "batch-length", "alignment",
-                                  "host-rounding", "flush-to-zero", "output-guard"});
+                                  "host-rounding", "flush-to-zero", "output-guard", "lanes"});
   static constexpr auto result_names =
       std::to_array<const char*>({"not-probed", "independent", "dependent"});
 
@@ -235,6 +236,8 @@ struct SweepReport {
   std::string profile_checksum = {};
   /// Inputs that count as known because a fault of the profile predicted their neighbours.
   std::uint64_t known_by_sample = 0;
+  /// A call has several lanes or random bits, and not all of their values were tried together.
+  bool has_untried_combinations = false;
   /// If no version was stated: those of the profile's that explain every input so far.
   std::optional<std::set<std::string>> possible_versions = {};
 

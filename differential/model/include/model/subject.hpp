@@ -121,6 +121,10 @@ class Subject {
 using BufferFunction =
     std::function<void(const void* in, void* out, std::size_t count, std::uint64_t first_index)>;
 
+/// Gets the bytes of each operand and of the results, laid out as for a library.
+using WiredFunction = std::function<void(std::span<const std::span<const std::uint8_t>> operands,
+                                         std::span<std::uint8_t> out)>;
+
 /// As Subject::convert_range(), for a converter that finds its own runs, as on a device.
 using RangeFunction =
     std::function<std::vector<OutputRun>(std::uint32_t first, std::uint64_t count)>;

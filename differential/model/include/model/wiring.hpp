@@ -4,12 +4,16 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "format/keys.hpp"
 #include "support/message.hpp"
 
 namespace halfulp {
+
+/// The fault of a converter whose results come out in other lanes than their inputs went in.
+inline constexpr std::string_view swapped_lanes = "swapped-lanes";
 
 /// How a converter takes and gives its values, where that is not one whole element for another.
 struct Wiring {

@@ -106,7 +106,7 @@ std::string take_language(std::string& flags) {
     const std::size_t last = words[i] == "-x" ? i + 1 : i;
     if (!words[i].starts_with("-x") || last == words.size()) continue;
     std::string language(last == i ? words[i].substr(2) : words[last]);
-    if (language != "hip" && language != "cu" && language != "cuda") continue;
+    if (language != "hip" && language != "cuda") continue;
     const auto start = static_cast<std::size_t>(words[i].data() - flags.data());
     const auto end =
         static_cast<std::size_t>(words[last].data() - flags.data()) + words[last].size();
@@ -172,12 +172,17 @@ CompiledExpression::CompiledExpression(const ConverterSpec& spec, const std::str
   const std::string library = folder + "/expression.so";
   std::string flags = spec.cxxflags.value_or("");
   const std::string language = take_language(flags);
+  // A device pass would use up the source on standard input, and need a runtime to link to.
+  std::string for_host;
+  if (language == "hip" || language == "cuda")
+    for_host = fmt::format("--cuda-host-only {} -fuse-cuid=none -Wno-unused-command-line-argument",
+                           language == "hip" ? "-no-hip-rt" : "");
   // The user's flags come last, so that they win, and so that libraries follow the code.
   // Shards that are compiled in different folders must get the same library.
   const std::string command = fmt::format(
       "TMPDIR={} ${{CXX:-c++}} -std=gnu++20 -O2 -fPIC -shared -fno-semantic-interposition -I. "
-      "-fdebug-prefix-map=\"$PWD\"=. -o {} -x {} - -x none {} >&2",
-      shell_word(folder), shell_word(library), language, flags);
+      "-fdebug-prefix-map=\"$PWD\"=. -o {} {} -x {} - -x none {} >&2",
+      shell_word(folder), shell_word(library), for_host, language, flags);
   Child compiler("the compiler", {"/bin/sh", "-c", command}, Child::Channel::standard, folder);
   compiler.finish(source, 0, std::chrono::minutes(5) + spec.timeout);
   library_ = Descriptor(open(library.c_str(), O_RDONLY | O_CLOEXEC));

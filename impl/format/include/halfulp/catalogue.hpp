@@ -60,6 +60,13 @@ inline constexpr Format f8e8m0fnu = {.exponent_bits = 8,
                                      .nan = NanEncoding::all_ones,
                                      .is_signed = false,
                                      .has_zero = false};
+/// PTX's type for NVFP4's scales: f8e4m3fn without its sign.
+inline constexpr Format ue4m3 = {.exponent_bits = 4,
+                                 .mantissa_bits = 3,
+                                 .bias = 7,
+                                 .has_infinity = false,
+                                 .nan = NanEncoding::all_ones,
+                                 .is_signed = false};
 
 // What libhdf5 implements under the OCP names.
 inline constexpr Format f6e3m2ieee = detail::ieee_format(3, 2);

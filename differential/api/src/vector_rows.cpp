@@ -1,0 +1,44 @@
+#include "vector_rows.hpp"
+
+#include <set>
+
+#include "checks/random_edges.hpp"
+#include "model/comparison.hpp"
+
+namespace halfulp::api {
+namespace {
+
+/// A mask cannot say "any payload but 0", so it keeps the quiet bit, which shuts out infinity.
+std::uint64_t free_bits_of(const Keys& keys, const Format& to, const oracle::Answer& answer) {
+  if (is_left_open(keys, answer.open_case)) return detail::used_bits(to);
+  if (!detail::is_nan(to, answer.result.bits) || to.nan == NanEncoding::neg_zero) return 0;
+  const std::uint64_t payload =
+      to.nan == NanEncoding::ieee ? detail::ones(to.mantissa_bits - 1) << to.padding_bits : 0;
+  return detail::sign_bit(to) | payload;
+}
+
+}  // namespace
+
+std::vector<TestVector> vector_rows(const Keys& keys, std::span<const std::uint64_t> inputs,
+                                    bool adds_random_edges) {
+  const Conversion conversion = keys.resolve();
+  std::vector<TestVector> rows;
+  const auto add = [&](std::uint64_t input, std::optional<std::uint64_t> random) {
+    const oracle::Answer answer = ask_oracle(conversion, {input, rows.size(), random});
+    rows.push_back({.input = input,
+                    .result = answer.result,
+                    .index = rows.size(),
+                    .random = random,
+                    .free_bits = free_bits_of(keys, conversion.to, answer)});
+  };
+  for (const std::uint64_t input : inputs) add(input, std::nullopt);
+  if (!adds_random_edges || !conversion.random.seeded) return rows;
+  const RandomEdges edges(conversion);
+  for (const std::uint64_t input : inputs) {
+    const auto values = edges.of(input);
+    for (const std::uint64_t random : std::set(values.begin(), values.end())) add(input, random);
+  }
+  return rows;
+}
+
+}  // namespace halfulp::api
