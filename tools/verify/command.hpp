@@ -37,6 +37,8 @@ class Options {
   void list(const std::string& name, std::vector<std::string>& values, const std::string& type,
             const std::string& help);
   void conversion_keys(Keys& keys);
+  /// Lets the --to that is declared after this name a block format, which then goes to `format`.
+  void takes_block_format(std::optional<std::string>& format) { block_format_ = &format; }
 
   void excludes(const std::string& name, const std::string& other);
   void footer(const std::string& text);
@@ -44,6 +46,7 @@ class Options {
  private:
   CLI::App& command_;
   std::string group_ = "Options";
+  std::optional<std::string>* block_format_ = nullptr;
 };
 
 class Command {

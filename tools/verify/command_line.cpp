@@ -7,6 +7,8 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "api/quantizers.hpp"
+#include "format/block_names.hpp"
 #include "format/numeral.hpp"
 #include "format/strings.hpp"
 #include "manual/manual.hpp"
@@ -114,7 +116,16 @@ void Options::conversion_keys(Keys& keys) {
     add_text_option(command_, "--" + key, type, help, "Conversion", keep);
   };
   add("from", "FORMAT", "The source; 'verify formats' lists them");
-  add("to", "FORMAT", "The target");
+  const auto keep_target = [&keys, block_format = block_format_](const std::string& value) {
+    if (block_format == nullptr || !api::names_block_format(value)) return keys.set("to", value);
+    if (parse_block_format(block_format->value_or(value)) != parse_block_format(value))
+      throw std::invalid_argument("--to and --format name different formats; keep one");
+    *block_format = value;
+  };
+  add_text_option(
+      command_, "--to", "FORMAT",
+      block_format_ == nullptr ? "The target" : "The target, which may be a block format",
+      "Conversion", keep_target);
   add("round", "MODE", "rne (default), rna, rnz, rtz, raz, rup, rdn, rto, sra, srb or src");
   add("overflow", "POLICY", "nosat (default), satfinite or satpropagate");
   add("negative", "RULE", "Into an unsigned float: nan (default) or abs");

@@ -8,6 +8,7 @@
 
 #include "api/diagnose.hpp"
 #include "progress.hpp"
+#include "quantizer_options.hpp"
 #include "report_options.hpp"
 #include "reports/diagnoses.hpp"
 #include "reports/writers.hpp"
@@ -28,6 +29,12 @@ class DiagnoseCommand : public Command {
     options.number("--output-bits", request_.output_bits, "N",
                    "The width of a converter's results, in place of --to");
     converter_.declare(options);
+    options.group("Inputs for a live quantiser");
+    options.text("--cover", cover_, "all|edges", "The default is edges");
+    options.number("--noise-seed", noise_seed_, "SEED", "For the random inputs among the edges");
+    declare_partial_blocks(options, quantizer_);
+    options.group("Options");
+    options.takes_block_format(request_.options.format);
     declare_file_options(options, request_.options);
     options.footer(
         R"(Exit status: 0 every value is explained, with or without faults; 1 some are not.
@@ -36,6 +43,7 @@ Examples:
   verify diagnose capture.csv --save-profile mine.json
   verify diagnose quantised.safetensors --inputs original.safetensors
   verify diagnose --from f32 --to f16 --include my_half.h --expr 'to_half(x)'
+  verify diagnose --from f32 --to mxfp4 --import mine --python 'mine.quantize(x)'
   verify diagnose --from f32 --output-bits 8 --lib ./libmine.so --symbol narrow)");
   }
 
@@ -45,7 +53,7 @@ Examples:
     refuse_to_overwrite(profile_path_, {request_.path.value_or("")});
     refuse_to_overwrite(profile_path_, api::files_named_by(request_.options, context));
     const ReadLog files_read;
-    const auto outcome = api::diagnose(request_, context);
+    const auto outcome = diagnose(context);
     progress_bar().erase();
     if (const auto* tensors = std::get_if<Report>(&outcome)) {
       fmt::print(stderr, "{}", error_lines(*tensors, as_flags, Detail::brief));
@@ -65,6 +73,24 @@ Examples:
   }
 
  private:
+  std::variant<diagnosis::Findings, Report> diagnose(const api::Context& context) {
+    if (request_.path || !api::names_quantizer(request_.options)) {
+      refuse_flags({{"cover", cover_.has_value()},
+                    {"noise-seed", noise_seed_.has_value()},
+                    {"partial-blocks", quantizer_.has_partial_blocks}},
+                   "is only for a live quantiser");
+      return api::diagnose(request_, context);
+    }
+    refuse_flags({{"save-profile", profile_path_.has_value()},
+                  {"output-bits", request_.output_bits.has_value()}},
+                 not_for_quantizers);
+    quantizer_.options = request_.options;
+    quantizer_.converter = request_.converter;
+    if (cover_) quantizer_.cover = parse_cover(*cover_);
+    quantizer_.noise_seed = noise_seed_.value_or(quantizer_.noise_seed);
+    return api::diagnose_quantizer(quantizer_, context);
+  }
+
   void print(const auto& findings) const {
     fmt::print("{}", json_ ? diagnosis::findings_json(findings, as_flags)
                            : diagnosis::findings_text(findings, as_flags));
@@ -91,6 +117,9 @@ Examples:
   }
 
   api::DiagnoseRequest request_;
+  api::QuantizerRequest quantizer_;
+  std::optional<std::string> cover_;
+  std::optional<std::uint64_t> noise_seed_;
   std::optional<std::string> profile_path_;
   bool json_ = false;
   bool verbose_ = false;

@@ -22,6 +22,7 @@ class ReplayCommand : public Command {
     declare_profile(options, request_.options);
     options.number("--tolerance", request_.tolerance, "N",
                    "Pass results up to N codes from the exact one");
+    options.takes_block_format(request_.options.format);
     declare_file_options(options, request_.options);
     options.footer(R"(Examples:
   verify replay capture.csv --profile none

@@ -2,6 +2,7 @@
 #include <stdexcept>
 
 #include "api/sweeps.hpp"
+#include "quantizer_options.hpp"
 #include "report_options.hpp"
 #include "reports/vectors.hpp"
 #include "shared_options.hpp"
@@ -17,7 +18,7 @@ class SweepCommand : public Command {
                  "Sweep halfulp's own converter from f32 to every narrower format, in every "
                  "deterministic mode and overflow policy");
     options.text("--cover", cover_, "all|edges",
-                 "Every input (the default, up to 32 bits), or directed ones");
+                 "Every input (the default for a conversion of up to 32 bits), or directed ones");
     options.text("--shard", shard_, "I/N",
                  "Take one of N parts; 'verify merge' joins their reports");
     options.number("--noise-seed", noise_seed_, "SEED", "For the random inputs of --cover edges");
@@ -34,12 +35,14 @@ class SweepCommand : public Command {
     options.number("--tolerance", request_.tolerance, "N",
                    "Pass results up to N codes from the exact one");
     converter_.declare(options);
+    declare_quantizer(options);
     options.conversion_keys(request_.keys);
     options.excludes("--save", "--all");
     options.footer(R"(Examples:
   verify sweep --from f32 --to f16 --include my_half.h --expr 'to_half(x)'
   verify sweep --from f64 --to bf16 --import ml_dtypes --python 'x.astype(ml_dtypes.bfloat16)'
   verify sweep --from f32 --to f8e4m3fn --lib ./libmine.so --symbol narrow --cover edges
+  verify sweep --from bf16 --to mxfp4 --scale even --import mine --python 'mine.quantize(x)'
   verify sweep --all --shard 1/4 --json > 1.json)");
   }
 
@@ -57,6 +60,8 @@ class SweepCommand : public Command {
     if (shard_) request_.shard = Shard::parse(*shard_);
     request_.noise_seed = noise_seed_.value_or(request_.noise_seed);
     request_.threads = threads_.value_or(context.threads);
+    if (api::names_quantizer(quantizer_.options)) return run_quantizer(context);
+    refuse_quantizer_flags(quantizer_);
     request_.samples_wanted = report_.samples_wanted();
     request_.keeps_capture = save_.has_value();
 
@@ -74,7 +79,46 @@ class SweepCommand : public Command {
   }
 
  private:
+  void declare_quantizer(Options& options) {
+    api::FileOptions& claim = quantizer_.options;
+    options.group("Quantisers (what is left out is the exact rule)");
+    options.text("--format", claim.format, "NAME", "A block format, as --to also takes");
+    declare_quantizer_claim(options, claim);
+    options.text("--packing", claim.packing, "ORDER",
+                 "Of FP4 and FP6: low-first, high-first or bytes");
+    options.text("--scale-layout", claim.scale_layout, "ORDER", "linear (default) or swizzled");
+    options.text("--max-error", claim.max_error, "E",
+                 "Fail if the relative RMS error on noise is above E");
+    declare_partial_blocks(options, quantizer_);
+    options.group("Options");
+    options.takes_block_format(claim.format);
+  }
+
+  Status run_quantizer(api::Context context) {
+    constexpr std::uint64_t most_threads = 1024;
+    refuse_flags({{"all", request_.all},
+                  {"shard", shard_.has_value()},
+                  {"save", save_.has_value()},
+                  {"profile", request_.profile.has_value()},
+                  {"provenance", !request_.provenance.empty()},
+                  {"tolerance", request_.tolerance.has_value()}},
+                 not_for_quantizers);
+    if (request_.threads == 0 || request_.threads > most_threads)
+      throw std::invalid_argument("--threads must be from 1 to 1024");
+    context.threads = request_.threads;
+    quantizer_.options.keys = request_.keys;
+    quantizer_.converter = request_.converter;
+    quantizer_.cover = request_.cover;
+    quantizer_.noise_seed = request_.noise_seed;
+    const ReadLog files_read;
+    Report report = api::sweep_quantizer(quantizer_, context);
+    report.strict = request_.strict;
+    report.wants_complete = wants_complete_;
+    return report_.write(report, files_read);
+  }
+
   api::SweepRequest request_;
+  api::QuantizerRequest quantizer_;
   bool wants_complete_ = false;
   std::optional<std::string> cover_;
   std::optional<std::string> shard_;

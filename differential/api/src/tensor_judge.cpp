@@ -107,6 +107,20 @@ void TensorJudge::judge(const TensorParts& parts, FileReport& file) {
   }
 }
 
+void TensorJudge::judge_alone(const Layout& layout, const tensors::TensorOptions& options,
+                              FileReport& file, std::function<void(double)> on_progress) {
+  static const tensors::TensorSet no_set = {};
+  static const tensors::Originals no_originals = {};
+  use(no_set, no_originals);
+  workers_.on_progress = std::move(on_progress);
+  try {
+    judge_layouts({layout}, {.options = options}, file);
+  } catch (const tensors::Unjudgeable& reason) {
+    throw UsageError(reason.cause());
+  }
+  file.tensors.back().claim = ClaimSource::flags;
+}
+
 void TensorJudge::judge_whole(FileReport& file) const {
   const std::string& source = set_->declarations.whole_model_source;
   if (!source.empty() && statements_->lacks_declared_quantisation())

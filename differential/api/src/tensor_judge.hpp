@@ -23,6 +23,9 @@ class TensorJudge {
   /// Both must stay as they are until the next call.
   void use(const tensors::TensorSet& set, const tensors::Originals& originals);
   void judge(const TensorParts& parts, FileReport& file);
+  /// For a tensor that is in no set, and whose layout is known. It ends the use of a set.
+  void judge_alone(const tensors::Layout& layout, const tensors::TensorOptions& options,
+                   FileReport& file, std::function<void(double)> on_progress = {});
   /// For a set that is a whole checkpoint: enters a mismatch if nothing in it was quantised as
   /// declared.
   void judge_whole(FileReport& file) const;

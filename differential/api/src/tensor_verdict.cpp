@@ -35,6 +35,33 @@ void judge_error(TensorCheckContext& context, TensorVerdict& verdict) {
                            stated ? "the stated limit" : "which is four times the exact rule's")});
 }
 
+/// A recipe may itself give NaN, as zero times an overflowed factor does. That excuses nothing.
+void judge_lost_values(TensorCheckContext& context, TensorVerdict& verdict) {
+  const tensors::Layout& layout = context.layout;
+  TensorReport& report = verdict.outcome.report;
+  if (!layout.is_scaled() || report.counts.mismatch > 0 || std::isfinite(report.relative_error) ||
+      verdict.reading.options.keys.has("overflow") || layout.holder)
+    return;
+  tensors::Numbers& elements = context.answers.numbers(layout.element);
+  tensors::Numbers& inputs = context.answers.numbers(layout.from);
+  for (std::size_t index = 0; index < context.pieces.count(); ++index) {
+    const tensors::Piece& piece = context.pieces.with_elements(index);
+    piece.for_each_run([&](std::size_t begin, std::size_t end, std::size_t tile) {
+      for (std::size_t i = begin; i < end && piece.tiles[tile].is_finite(); ++i) {
+        if (std::isfinite(elements.value_of(piece.observed[i]))) continue;
+        report.counts.match -= std::min<std::uint64_t>(report.counts.match, 1);
+        verdict.outcome.add(
+            {.location = {layout.parts.elements->source->name(), 0,
+                          layout.element_name(piece.first + i)},
+             .claim = "from=" + report.from + ' ' + report.judged_by.keys(),
+             .input = Number::of(layout.from, inputs.bits_of(piece.values[i])),
+             .observed = Number::of(layout.element, piece.observed[i]),
+             .reason = "its recipe gives this, but a finite value must stay finite"});
+      }
+    });
+  }
+}
+
 }  // namespace
 
 TensorVerdict reach_verdict(std::span<const tensors::Layout> layouts,
@@ -61,6 +88,7 @@ TensorVerdict reach_verdict(std::span<const tensors::Layout> layouts,
       verdict.outcome = check_tensor(context, verdict.found.claim);
     }
     const std::uint64_t before = verdict.outcome.report.counts.mismatch;
+    judge_lost_values(context, verdict);
     check_padding(context.layout, verdict.outcome);
     verdict.found.unexplained += verdict.outcome.report.counts.mismatch - before;
     judge_error(context, verdict);

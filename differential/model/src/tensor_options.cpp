@@ -20,13 +20,15 @@ std::string one_of(const char* option, std::string_view text, std::string_view n
 }  // namespace
 
 Shape parse_shape(const Option& option, std::string_view text) {
+  if (option.name == "block" && lower_case(text) == "row") return {1, whole_axis};
+  if (option.name == "block" && lower_case(text) == "tensor") return {whole_axis, whole_axis};
   Shape shape;
   for (const std::string_view word : split(text, ",xX()[]"))
     shape.push_back(parse_unsigned(word).value_or(0));
   if (shape.empty() || count_of(shape).value_or(0) == 0) {
     throw UsageError(
-        message("{} takes sizes of 1 or more that a file could hold, such as 128,128, not {}",
-                option, quote(text)));
+        message("{} takes sizes of 1 or more that a file could hold, such as 128,128, {}not {}",
+                option, option.name == "block" ? "or row or tensor, " : "", quote(text)));
   }
   return shape;
 }

@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "format/strings.hpp"
+#include "reports/block_explanation.hpp"
 #include "reports/documents.hpp"
 #include "reports/phrases.hpp"
 #include "reports/writers.hpp"
@@ -15,7 +18,60 @@ Document number_document(const std::optional<Number>& number) {
   return {{"bits", number->code ? Document(shown.bits) : Document()}, {"value", shown.value}};
 }
 
+void write_scale(TextPage& page, const ExplainedScale& scale) {
+  page.line("  {:<10}{}", "maximum", show(scale.maximum).phrase());
+  for (std::size_t i = 0; i < scale.rules.size(); ++i)
+    page.line("  {:<10}{}", i == 0 ? "rule" : "", scale.rules[i]);
+  page.line("  {:<10}{}", "scale", show(scale.scale).phrase());
+}
+
+Document scale_document(const ExplainedScale& scale) {
+  return {{"maximum", number_document(scale.maximum)},
+          {"rules", scale.rules},
+          {"scale", number_document(scale.scale)}};
+}
+
 }  // namespace
+
+std::string explanation_text(const BlockExplanation& explanation) {
+  TextPage page;
+  page.line("{}", explanation.quantization);
+  if (explanation.tensor) {
+    page.line("tensor");
+    write_scale(page, *explanation.tensor);
+  }
+  for (std::size_t index = 0; const ExplainedBlock& block : explanation.blocks) {
+    page.line("block {}", index++);
+    write_scale(page, block);
+    for (const ExplainedElement& each : block.elements) {
+      page.line("  {}{} -> {}, which decodes to {}{}{}", show(each.input).phrase(),
+                each.scaled.empty() ? "" : " is scaled to " + each.scaled,
+                show(each.element).phrase(), show(each.decoded).value,
+                each.is_clipped ? "  clipped" : "", each.is_zeroed ? "  zeroed" : "");
+    }
+  }
+  return page.take();
+}
+
+std::string explanation_json(const BlockExplanation& explanation) {
+  Document body = {{"quantization", explanation.quantization}};
+  if (explanation.tensor) body["tensor"] = scale_document(*explanation.tensor);
+  for (const ExplainedBlock& block : explanation.blocks) {
+    Document& entry = body["blocks"].emplace_back(scale_document(block));
+    entry["clipped"] = std::ranges::count(block.elements, true, &ExplainedElement::is_clipped);
+    entry["zeroed"] = std::ranges::count(block.elements, true, &ExplainedElement::is_zeroed);
+    for (const ExplainedElement& each : block.elements) {
+      entry["elements"].push_back(
+          {{"input", number_document(each.input)},
+           {"scaled", each.scaled.empty() ? Document() : Document(each.scaled)},
+           {"element", number_document(each.element)},
+           {"decoded", number_document(each.decoded)},
+           {"clipped", each.is_clipped},
+           {"zeroed", each.is_zeroed}});
+    }
+  }
+  return document_text({{"schema", 1}, {"explanation", body}});
+}
 
 std::string explanation_text(const Explanation& explanation, const Spelling& spell) {
   TextPage page;

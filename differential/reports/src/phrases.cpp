@@ -8,11 +8,14 @@
 #include "halfulp/text.hpp"
 #include "model/comparison.hpp"
 #include "model/values.hpp"
+#include "tensors/probes.hpp"
 
 namespace halfulp {
 namespace {
 
 std::string coverage_phrase(const Report& report, const SweepReport& sweep) {
+  if (report.is_exhaustive() && is_of_live_quantizer(report))
+    return "Coverage: exhaustive; every pair of a block's maximum and an element was checked.";
   if (report.is_exhaustive()) return "Coverage: exhaustive; every input was checked.";
   std::string text = "Coverage: sampled";
   if (sweep.cover != Cover::all)

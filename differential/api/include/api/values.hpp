@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "format/block_names.hpp"
+#include "model/block_explanation.hpp"
 #include "model/explanation.hpp"
 
 namespace halfulp::api {
@@ -63,6 +64,9 @@ struct Quantized {
 };
 
 Quantized quantize(const QuantizeRequest& request);
+
+/// `blocks` is what quantize() gave for the request.
+diagnosis::BlockExplanation explain_blocks(const QuantizeRequest& request, const Quantized& blocks);
 
 /// The limits and special codes of a format. It lacks those that are empty.
 struct FormatFacts {

@@ -29,9 +29,21 @@ Explanations test_other_recipes(const Suspect& suspect) {
   if ((!open.recipe && !open.scale_rule) || open.scale_rule == "given") return {};
   open.recipe.reset();
   open.scale_rule.reset();
-  const Identification found = suspect.identified_as(suspect.context.layout, open);
-  if (found.takes_on_trust) return {};
-  return {{found.models.front(), found.unexplained}};
+  const Layout& layout = suspect.context.layout;
+  const Identification found = suspect.identified_as(layout, open);
+  Explanations explanations;
+  if (!found.takes_on_trust) explanations.push_back({found.models.front(), found.unexplained});
+  // No tool has been tried for a claim that was stated in full.
+  if (!open.is_whole_claim || found.unexplained == 0 || !layout.block_format) return explanations;
+  for (const char* tool : {"compressed-tensors", "modelopt", "comfyui", "transformer-engine"}) {
+    const bool is_inverse =
+        layout.parts.tensor_scale != nullptr && is_inverse_tensor_scale(*layout.parts.tensor_scale);
+    if (recipes_of_tool(tool, layout, is_inverse).scales.empty()) continue;
+    open.recipe = tool;
+    const Identification by_tool = suspect.identified_as(layout, open);
+    if (by_tool.is_clean()) return {{by_tool.models.front(), 0}};
+  }
+  return explanations;
 }
 
 void adopt(const Explanations& explanations, Identification& found) {

@@ -41,6 +41,18 @@ TensorScaleSurvey survey_stored_scale(TensorCheckContext& context, double value,
   return survey;
 }
 
+/// Under a claim that allows one value.
+TensorScaleSurvey survey_fixed_scale(const TensorScale& wanted, double value) {
+  const double expected = wanted.as_stored();
+  TensorScaleSurvey survey{{{wanted, expected, value != expected}}, value};
+  // Blocks that are right under a refused tensor scale must not be blamed as well.
+  if (value != expected && value > 0 && std::isfinite(value))
+    survey.candidates.push_back(
+        {wanted.inverse ? TensorScale{f32_reciprocal(value), value} : TensorScale{value}, expected,
+         true});
+  return survey;
+}
+
 }  // namespace
 
 std::vector<TensorScale> derived_tensor_scales(TensorCheckContext& context, bool is_inverse) {
@@ -71,6 +83,11 @@ TensorScaleSurvey survey_tensor_scale(TensorCheckContext& context, const TensorO
   if (const Tensor* stored = context.layout.parts.tensor_scale) {
     const double value = context.stored_tensor_scale();
     const bool is_inverse = is_inverse_tensor_scale(*stored);
+    if (options.is_whole_claim && stated)
+      return survey_fixed_scale(
+          {*stated, is_inverse ? std::optional(f32_reciprocal(*stated)) : std::nullopt}, value);
+    if (options.is_whole_claim && must_be_derived && options.recipe == "exact")
+      return survey_fixed_scale(derived_tensor_scales(context, is_inverse).front(), value);
     if (!stated || stated == (is_inverse ? f32_reciprocal(value) : value))
       return survey_stored_scale(
           context, value, is_inverse,

@@ -11,6 +11,9 @@
 
 namespace halfulp::tensors {
 
+/// The side of a block that spans its axis, however long that is.
+inline constexpr std::uint64_t whole_axis = std::uint64_t{1} << 48U;
+
 /// What a user has said about tensor files. What is left out is found from the files.
 struct TensorOptions {
   std::optional<std::string> inputs;  ///< A file or a folder of originals.
@@ -31,6 +34,8 @@ struct TensorOptions {
 
   std::optional<bool> is_swizzled;
   std::optional<double> max_error;
+  /// They are a live quantiser's claim, so `exact` and a stated tensor scale allow only one value.
+  bool is_whole_claim = false;
 
   /// The tool that `recipe` names, or "".
   [[nodiscard]] std::string tool() const;
@@ -42,7 +47,7 @@ inline bool is_name_pattern(const std::optional<std::string>& text) {
 
 // These throw std::invalid_argument.
 
-/// Reads "4,64" or "128x128".
+/// Reads "4,64" or "128x128", and for the option `block`, also "row" and "tensor".
 Shape parse_shape(const Option& option, std::string_view text);
 
 /// Returns the bits of a positive, finite f32.

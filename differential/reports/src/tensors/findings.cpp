@@ -8,6 +8,7 @@
 #include "model/fault.hpp"
 #include "reports/phrases.hpp"
 #include "tensors/lists.hpp"
+#include "tensors/probes.hpp"
 #include "tensors/wording.hpp"
 
 namespace halfulp {
@@ -92,7 +93,9 @@ void write_findings_summary(TextPage& page, const Report& report, const Spelling
 std::string diagnosis::findings_text(const Report& report, const Spelling& spell) {
   const TensorFindings findings(report);
   TextPage page;
-  if (has_many_tensors(report)) {
+  if (is_of_live_quantizer(report)) {
+    write_probe_findings(page, report, spell);
+  } else if (has_many_tensors(report)) {
     write_findings_summary(page, report, spell);
   } else {
     write_each_finding(page, report, findings, spell);

@@ -10,6 +10,7 @@
 
 #include "support/counts.hpp"
 #include "support/ordering.hpp"
+#include "tensors/probes.hpp"
 #include "tensors/wording.hpp"
 
 namespace halfulp {
@@ -76,6 +77,7 @@ bool is_in_summary(const FileReport& file) {
 
 bool has_many_tensors(const Report& report) {
   constexpr std::size_t most_in_a_table = 20;
+  if (is_of_live_quantizer(report)) return true;
   std::size_t tensors = 0;
   std::size_t remarks = 0;
   for (const FileReport& file : report.files) {

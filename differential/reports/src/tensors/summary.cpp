@@ -7,6 +7,7 @@
 
 #include "reports/phrases.hpp"
 #include "tensors/lists.hpp"
+#include "tensors/probes.hpp"
 #include "tensors/wording.hpp"
 
 namespace halfulp {
@@ -118,6 +119,7 @@ std::vector<std::string> closing_lines(const Report& report, const Spelling& spe
 
 void write_tensor_summary(TextPage& page, const Report& report, const Spelling& spell,
                           std::size_t rows) {
+  if (is_of_live_quantizer(report)) return write_probe_summary(page, report, spell);
   const TensorList tensors = tensors_of(report);
   const auto files = static_cast<std::uint64_t>(std::ranges::count_if(
       report.files, [](const FileReport& file) { return !file.tensors.empty(); }));
