@@ -29,6 +29,8 @@ Message rule_of_fault(std::string_view id) {
       {"float-log2", "The scale's logarithm is rounded to a float before it is made whole."},
       {"max-via-bf16", "The block's largest magnitude is rounded to bf16 first."},
       {"nan-dropped-from-max", "A NaN is left out of the block's largest magnitude."},
+      {"lane-dropped-from-max", "Some places of a block are left out of its largest magnitude."},
+      {"nan-scale", "A block of finite values gets a scale that is NaN or infinite."},
       {"infinity-dropped-from-max",
        "A block that holds an infinity gets a scale that is a number."},
       {"zero-block-scale", "A block of zeros gets another scale than the least."},
