@@ -126,7 +126,8 @@ void Options::conversion_keys(Keys& keys) {
       command_, "--to", "FORMAT",
       block_format_ == nullptr ? "The target" : "The target, which may be a block format",
       "Conversion", keep_target);
-  add("round", "MODE", "rne (default), rna, rnz, rtz, raz, rup, rdn, rto, sra, srb or src");
+  add("round", "MODE",
+      "rne (default), rna, rnz, rtz, raz, rup, rdn, rto, sra, srb, src or stochastic");
   add("overflow", "POLICY", "nosat (default), satfinite or satpropagate");
   add("negative", "RULE", "Into an unsigned float: nan (default) or abs");
   add("flush", "WHICH", "Subnormals: none (default), input, output or both");

@@ -35,9 +35,9 @@ Cover cover_for(const QuantizerRequest& request, const QuantizerClaim& claim) {
 tensors::DirectedOptions directed_options(const QuantizerRequest& request,
                                           const QuantizerClaim& claim) {
   const ConverterSpec& spec = request.converter;
-  const bool is_flat = spec.lib || spec.expr || is_own_quantizer(spec);
+  const bool is_flat = spec.lib || is_own_quantizer(spec);
   const bool needs_rows = (claim.tile_rows == 1) == (claim.tile_columns == tensors::whole_axis);
-  if (request.has_partial_blocks && needs_rows && (spec.lib || spec.expr))
+  if (request.has_partial_blocks && needs_rows && spec.lib)
     throw UsageError(message("with these scales, {} needs a quantiser that is told the shape",
                              Option{"partial-blocks"}));
   return {request.noise_seed, request.has_partial_blocks, is_flat};

@@ -124,8 +124,9 @@ void name_faults(TensorCheckContext& context, const TensorOptions& options,
     found.models = {found.claim.describe(context.layout)};
     found.unexplained = found.mismatches;
   }
-  for (const auto test : {test_zeros, test_tensor_scale, test_zero_scales, test_other_recipes,
-                          test_scale_relations, test_missing_scales, test_element_order}) {
+  for (const auto test :
+       {test_zeros, test_tensor_scale, test_zero_scales, test_nan_scales, test_other_recipes,
+        test_scale_relations, test_missing_scales, test_element_order, test_dropped_lanes}) {
     if (found.unexplained > 0) adopt(test(suspect), found);
   }
   if (8 * found.unexplained > context.layout.own_count())

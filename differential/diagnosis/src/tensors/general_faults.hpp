@@ -37,6 +37,8 @@ using Explanations = std::vector<Explanation>;
 Explanations test_tensor_scale(const Suspect& suspect);
 Explanations test_scale_relations(const Suspect& suspect);
 Explanations test_zero_scales(const Suspect& suspect);
+Explanations test_nan_scales(const Suspect& suspect);
+Explanations test_dropped_lanes(const Suspect& suspect);
 Explanations test_missing_scales(const Suspect& suspect);
 
 /// A rule that gives the stored scales, but in another order.
