@@ -62,7 +62,9 @@ Keys habitat_of(const Fault& fault) {
   static const std::map<std::string, std::string_view, std::less<>> habitats = {
       {"ieee-top-exponent", "to=f8e4m3fn"},
       {"specials-read-as-numbers", "from=f8e4m3fn to=f32"},
+      {"default-bias", "from=custom:e=4,m=3,bias=4 to=f32"},
       {"flush-input", "to=bf16"},
+      {"max-read-as-infinity", "from=f8e5m2 to=f32"},
       {"sign-leaks-into-exponent", "from=f4e2m1fn to=f32"},
       {"least-code-read-as-zero", "from=f8e8m0fnu to=f32"},
       {"subnormals-not-normalised", "from=f16 to=f32"},
@@ -74,6 +76,7 @@ Keys habitat_of(const Fault& fault) {
       {"subnormal-rounding:rne", "round=rtz"},
       {"lowest-binade-rounds-up", "to=f8e8m0fnu"},
       {"overflow-ignores-mode", "round=rtz"},
+      {"saturates-to-nan", "to=f8e4m3fn round=rtz overflow=satfinite"},
       {"ieee-infinity-pattern", "to=f8e4m3fnuz"},
       {"negative-zero-is-nan", "to=f8e4m3fnuz"},
       {"swapped-bytes", "to=bf16"}};

@@ -1,6 +1,8 @@
 #include "model/fault.hpp"
 
+#include <algorithm>
 #include <map>
+#include <set>
 #include <stdexcept>
 #include <vector>
 
@@ -22,6 +24,15 @@ std::span<const Fault> all_faults() {
     return all;
   }();
   return faults;
+}
+
+bool are_monotonic(std::span<const Fault* const> faults) {
+  // One change of the input may move it out of the binade that a second one relies on.
+  std::set<const Fault*> changing_input;
+  for (const Fault* fault : faults) {
+    if (fault->change_input != nullptr) changing_input.insert(fault);
+  }
+  return changing_input.size() <= 1 && std::ranges::all_of(faults, &Fault::is_monotonic);
 }
 
 Message rule_of_fault(std::string_view id) {

@@ -26,9 +26,9 @@ Forecast forecast_for(const Profile& profile, const Setting& setting, const Vers
       forecast.with_exceptions.push_back(&deviation);
       continue;
     }
-    if (!deviation.faults.empty() || deviation.keys.has("from")) forecast.is_monotonic = false;
     keys = keys.overridden_by(deviation.keys);
     faults.insert(faults.end(), deviation.faults.begin(), deviation.faults.end());
+    if (!are_monotonic(faults) || deviation.keys.has("from")) forecast.is_monotonic = false;
     const Conversion conversion = keys.resolve();
     if ((conversion.from.kind == FormatKind::text) != (setting.keys.get("from") == "decimal")) {
       throw std::invalid_argument(deviation.id + " swaps text and bits as the source");

@@ -102,7 +102,7 @@ TEST_CASE("a simulator's x is one wrong value") {
   CHECK(run_verify(folder, "a.csv --json").json()["summary"]["mismatch"] == 1);
 }
 
-TEST_CASE("among 2^32 inputs, a profile of keys is exhaustive and one of faults is sampled") {
+TEST_CASE("among 2^32 inputs, a profile is exhaustive unless its faults may not be monotonic") {
   Scratch folder;
   const auto report = [&](const std::string& model) {
     folder.write("p.json",
@@ -112,7 +112,10 @@ TEST_CASE("among 2^32 inputs, a profile of keys is exhaustive and one of faults 
   };
   const auto by_keys = report(R"({"round": "rtz"})");
   CHECK((by_keys["summary"]["mismatch"] == 0 && by_keys["coverage"] == "exhaustive"));
-  const auto by_fault = report(R"({"round": "rtz", "faults": ["lost-sticky-bits:1"]})");
+  const auto by_monotonic = report(R"({"round": "rtz", "faults": ["lost-sticky-bits:1"]})");
+  CHECK(
+      (by_monotonic["summary"] == by_keys["summary"] && by_monotonic["coverage"] == "exhaustive"));
+  const auto by_fault = report(R"({"round": "rtz", "faults": ["lost-carry"]})");
   CHECK(by_fault["coverage"] == "sampled");
   CHECK(by_fault["sweep"]["known_by_sample"] > 0);
 }

@@ -27,12 +27,19 @@ struct Fault {
   /// It looks at the earlier elements of the buffer.
   bool depends_on_order = false;
 
+  /// Within one binade of the source, a larger magnitude never gives a smaller result.
+  bool is_monotonic = false;
+
   /// NAME or NAME:VARIANT.
   [[nodiscard]] std::string id() const;
 };
 
 /// Every form of every fault, in the order in which they act.
 std::span<const Fault> all_faults();
+
+/// Whether, with these faults together, the inputs of one step of the oracle that give one output
+/// are consecutive. Two inputs then speak for all that lie between them.
+bool are_monotonic(std::span<const Fault* const> faults);
 
 /// Throws std::invalid_argument, with the names that there are.
 const Fault& find_fault(std::string_view id);

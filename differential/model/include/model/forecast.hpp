@@ -22,7 +22,7 @@ struct Forecast {
   Version version;
   std::vector<Step> steps;
   std::vector<const Deviation*> with_exceptions;
-  /// Its model has no fault and reads the source as declared, so it is monotonic like the oracle.
+  /// Its model reads the source as declared, and its faults, if any, are_monotonic().
   bool is_monotonic = true;
   std::optional<NanBits> nan;
   std::set<oracle::OpenCase> fixes;

@@ -81,6 +81,11 @@ std::vector<Fault> range_faults();
 /// It writes the wrong bits for NaN, infinity, zero or a finished result.
 std::vector<Fault> writing_faults();
 
+inline Fault monotonic(Fault fault) {
+  fault.is_monotonic = true;
+  return fault;
+}
+
 /// A row of a family's table. `parameter` is a count, or an enumerator that the rule knows.
 template <typename Parameter = int>
 Fault on_input(std::string_view name, std::string variant, void (*change)(FaultState&, int),

@@ -33,6 +33,14 @@ void overflow_ignores_mode(Conversion& conversion) {
   if (overflow == OnOverflow::by_rounding) overflow = OnOverflow::beyond;
 }
 
+void saturates_to_nan(Conversion& conversion) {
+  if (conversion.to.nan != NanEncoding::all_ones || !detail::is_float(conversion.to)) return;
+  Policy& policy = conversion.policy;
+  if (policy.overflow != OnOverflow::max || conversion.to.has_infinity) return;
+  policy.overflow = OnOverflow::beyond;
+  policy.infinity = OnInfinity::beyond;
+}
+
 void range_check_before_rounding(FaultState& a, int /*parameter*/) {
   if (detail::is_float(a.to()) && a.is_nonzero_number() &&
       a.binade() >= detail::max_exponent(a.to()) &&
@@ -115,22 +123,30 @@ void ieee_infinity_pattern(FaultState& a, int for_infinity_too) {
 
 std::vector<Fault> range_faults() {
   return {
-      {"flush-output", "", "Results below the least normal value become zero.", flush_output},
-      on_result("flush-output", "rounded", flush_subnormal_code,
-                "A result that is still subnormal once it is rounded to a code becomes zero."),
-      on_result("underflow-check-before-rounding", "", underflow_check_before_rounding,
-                "A value below the least subnormal becomes zero, even if it should round up."),
+      monotonic(
+          {"flush-output", "", "Results below the least normal value become zero.", flush_output}),
+      monotonic(
+          on_result("flush-output", "rounded", flush_subnormal_code,
+                    "A result that is still subnormal once it is rounded to a code becomes zero.")),
+      monotonic(
+          on_result("underflow-check-before-rounding", "", underflow_check_before_rounding,
+                    "A value below the least subnormal becomes zero, even if it should round up.")),
       on_result("shift-wraps", "whole-64", whole_shift_wraps,
                 "The one shift from the input's significand to a subnormal is taken modulo 64.",
                 64),
       on_result("shift-wraps", "whole-32", whole_shift_wraps,
                 "The one shift from the input's significand to a subnormal is taken modulo 32.",
                 32),
-      {"overflow-ignores-mode", "",
-       "Overflow gives infinity or NaN even in the modes that should stop at the largest value.",
-       overflow_ignores_mode},
-      on_result("range-check-before-rounding", "", range_check_before_rounding,
-                "Anything above the largest value overflows, even if it should round down to it."),
+      monotonic({"overflow-ignores-mode", "",
+                 "Overflow gives infinity or NaN even in the modes that should stop at the largest "
+                 "value.",
+                 overflow_ignores_mode}),
+      monotonic({"saturates-to-nan", "",
+                 "Saturation writes the highest code, which is NaN in this target.",
+                 saturates_to_nan}),
+      monotonic(on_result(
+          "range-check-before-rounding", "", range_check_before_rounding,
+          "Anything above the largest value overflows, even if it should round down to it.")),
       on_result("exponent-wraps", "", exponent_wraps,
                 "The exponent is never range-checked, so it wraps around and spills into the sign, "
                 "as infinity's does.",

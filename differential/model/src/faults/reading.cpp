@@ -27,6 +27,15 @@ void specials_read_as_numbers(Conversion& conversion) {
   conversion.from.nan = NanEncoding::none;
 }
 
+/// A scale of 2^s is the same as a bias that is lower by s.
+void default_bias(Conversion& conversion) {
+  for (Format* format : {&conversion.from, &conversion.to}) {
+    if (!detail::is_float(*format)) continue;
+    format->bias =
+        (1 << (format->exponent_bits - 1)) - (format->nan == NanEncoding::neg_zero ? 0 : 1);
+  }
+}
+
 void flush_input(Conversion& conversion) {
   Policy& policy = conversion.policy;
   policy.flush = detail::flushes_output(policy) ? Flush::both : Flush::input;
@@ -46,6 +55,18 @@ void sign_leaks_into_exponent(FaultState& a, int /*parameter*/) {
   if (detail::is_float(a.from()) && (a.bits & sign) != 0) reread(a, a.bits | (sign >> 1U));
 }
 
+/// The test for infinity compares with what a saturating overflow would write.
+void max_read_as_infinity(FaultState& a, int /*parameter*/) {
+  if (!detail::is_float(a.from()) || !a.from().has_infinity) return;
+  if (a.is_infinite()) {
+    Format finite = a.from();
+    finite.has_infinity = false;
+    a.input = oracle::decode(finite, a.bits);
+  } else if (detail::code_of(a.from(), a.bits) == detail::max_code(a.from())) {
+    a.input = {oracle::Value::Kind::infinite, a.input.negative};
+  }
+}
+
 void least_code_read_as_zero(FaultState& a, int /*parameter*/) {
   if (!a.from().has_zero && detail::code_of(a.from(), a.bits) == 0) a.input.magnitude = {};
 }
@@ -61,6 +82,11 @@ void subnormals_read_as_normal(FaultState& a, int zero_too) {
   Format normal = a.from();
   normal.has_zero = false;
   a.input = oracle::decode(normal, a.bits);
+}
+
+void subnormals_read_in_first_binade(FaultState& a, int /*parameter*/) {
+  if (a.is_subnormal_in(a.from()))
+    reread(a, a.bits | (std::uint64_t{1} << (a.from().mantissa_bits + a.from().padding_bits)));
 }
 
 void subnormals_halved(FaultState& a, int /*parameter*/) {
@@ -127,27 +153,27 @@ void shift_wraps(FaultState& a, int modulus) {
 
 void add_lost_sticky_bits(std::vector<Fault>& faults) {
   constexpr std::string_view name = "lost-sticky-bits";
-  faults.push_back(
-      on_input(name, "", lose_low_bits, "Rounding ignores the low half of the input's bits."));
+  faults.push_back(monotonic(
+      on_input(name, "", lose_low_bits, "Rounding ignores the low half of the input's bits.")));
   for (int count = 1; count <= 4; ++count) {
-    faults.push_back(on_input(
+    faults.push_back(monotonic(on_input(
         name, fmt::format("guard-{}", count), keep_guard_bits,
-        fmt::format("Rounding sees only {} of the bits below the result's last.", count), count));
+        fmt::format("Rounding sees only {} of the bits below the result's last.", count), count)));
   }
   for (int count = 1; count < f64.mantissa_bits; ++count) {
-    faults.push_back(
-        on_input(name, std::to_string(count), lose_low_bits,
-                 fmt::format("Rounding ignores the lowest {} of the input's bits.", count), count));
+    faults.push_back(monotonic(on_input(
+        name, std::to_string(count), lose_low_bits,
+        fmt::format("Rounding ignores the lowest {} of the input's bits.", count), count)));
   }
 }
 
 template <const Format& between>
 void add_detours(std::vector<Fault>& faults, std::string_view name) {
   const auto add = [&](const char* variant, const char* how, Rounding round) {
-    faults.push_back(on_input(name, variant, go_through<between>,
-                              fmt::format("The value is rounded twice, first to {}{}.",
-                                          name.substr(name.find('-') + 1), how),
-                              round));
+    faults.push_back(monotonic(on_input(name, variant, go_through<between>,
+                                        fmt::format("The value is rounded twice, first to {}{}.",
+                                                    name.substr(name.find('-') + 1), how),
+                                        round)));
   };
   add("", "", Rounding::rne);
   add("rtz", " toward zero", Rounding::rtz);
@@ -158,25 +184,36 @@ void add_detours(std::vector<Fault>& faults, std::string_view name) {
 
 std::vector<Fault> reading_faults() {
   std::vector<Fault> faults = {
-      {"ieee-top-exponent", "",
-       "The top exponent holds IEEE infinities and NaNs, in the source and in the target.",
-       ieee_top_exponent},
-      {"specials-read-as-numbers", "",
-       "The source's NaN and infinity codes are read as ordinary numbers.",
-       specials_read_as_numbers},
-      {"flush-input", "", "Subnormal inputs are read as zero.", flush_input},
+      monotonic(
+          {"ieee-top-exponent", "",
+           "The top exponent holds IEEE infinities and NaNs, in the source and in the target.",
+           ieee_top_exponent}),
+      monotonic({"specials-read-as-numbers", "",
+                 "The source's NaN and infinity codes are read as ordinary numbers.",
+                 specials_read_as_numbers}),
+      monotonic(
+          {"default-bias", "",
+           "Each format has the usual bias for its exponent's width, as when a scale is ignored.",
+           default_bias}),
+      monotonic({"flush-input", "", "Subnormal inputs are read as zero.", flush_input}),
       on_input("sign-leaks-into-exponent", "", sign_leaks_into_exponent,
                "A negative input is read with its top exponent bit set."),
+      on_input("max-read-as-infinity", "", max_read_as_infinity,
+               "The source's largest value is read as infinity, and infinity as a number."),
       on_input("least-code-read-as-zero", "", least_code_read_as_zero,
                "The least code of a source that has no zero is read as zero."),
-      on_input("subnormals-not-normalised", "", subnormals_not_normalised,
-               "A subnormal input keeps exponent field 0, and its mantissa is only shifted."),
-      on_input("subnormals-read-as-normal", "", subnormals_read_as_normal,
-               "A subnormal input is read with a leading one."),
-      on_input("subnormals-read-as-normal", "zero", subnormals_read_as_normal,
-               "Zero and subnormal inputs are read with a leading one.", 1),
-      on_input("subnormals-halved", "", subnormals_halved,
-               "A subnormal input is read with an exponent that is one too low."),
+      monotonic(
+          on_input("subnormals-not-normalised", "", subnormals_not_normalised,
+                   "A subnormal input keeps exponent field 0, and its mantissa is only shifted.")),
+      monotonic(on_input("subnormals-read-as-normal", "", subnormals_read_as_normal,
+                         "A subnormal input is read with a leading one.")),
+      monotonic(on_input("subnormals-read-as-normal", "zero", subnormals_read_as_normal,
+                         "Zero and subnormal inputs are read with a leading one.", 1)),
+      monotonic(on_input("subnormals-read-as-normal", "first-binade",
+                         subnormals_read_in_first_binade,
+                         "A subnormal input is read as if its exponent field were 1.")),
+      monotonic(on_input("subnormals-halved", "", subnormals_halved,
+                         "A subnormal input is read with an exponent that is one too low.")),
       on_input("bits-used-as-value", "input", input_bits_as_value,
                "The input's bits are converted as an unsigned integer."),
   };
@@ -187,14 +224,16 @@ std::vector<Fault> reading_faults() {
   add_detours<bf16>(faults, "via-bf16");
   faults.insert(
       faults.end(),
-      {on_input("one-sided-round-to-odd", "", one_sided_round_to_odd,
-                "The value is cut to f32, and made odd only if rne would have raised it."),
-       on_input("shift-wraps", "", shift_wraps,
-                "The shift that makes a subnormal is taken modulo 64.", 64),
-       on_input("shift-wraps", "32", shift_wraps,
-                "The shift that makes a subnormal is taken modulo 32.", 32),
-       on_input("lost-subnormal-sticky", "", lost_subnormal_sticky,
-                "The bits that are shifted out to make a subnormal play no part in rounding.")});
+      {monotonic(
+           on_input("one-sided-round-to-odd", "", one_sided_round_to_odd,
+                    "The value is cut to f32, and made odd only if rne would have raised it.")),
+       monotonic(on_input("shift-wraps", "", shift_wraps,
+                          "The shift that makes a subnormal is taken modulo 64.", 64)),
+       monotonic(on_input("shift-wraps", "32", shift_wraps,
+                          "The shift that makes a subnormal is taken modulo 32.", 32)),
+       monotonic(on_input(
+           "lost-subnormal-sticky", "", lost_subnormal_sticky,
+           "The bits that are shifted out to make a subnormal play no part in rounding."))});
   return faults;
 }
 

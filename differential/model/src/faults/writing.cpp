@@ -76,6 +76,14 @@ void result_bits_as_value(FaultState& a, int /*parameter*/) {
   if (detail::is_float(a.to())) a.result = a.exact_result(oracle::decode(u64, a.result.bits));
 }
 
+/// These results are constants, which the code casts where it should copy their bits.
+void special_bits_as_value(FaultState& a, int parameter) {
+  if (a.is_nonzero_number() || !detail::is_float(a.to())) return;
+  if (a.is_nan() && a.to().nan == NanEncoding::ieee)
+    a.write(detail::code_mask(a.to()), a.input.negative);
+  result_bits_as_value(a, parameter);
+}
+
 void swapped_bytes(FaultState& a, int /*parameter*/) {
   std::uint64_t swapped = 0;
   for (std::size_t byte = 0; byte < a.to().element_size(); ++byte)
@@ -95,15 +103,16 @@ std::vector<Fault> writing_faults() {
                 NanPayload::rounded),
       on_result("nan-to-inf", "all", nan_to_inf, "Every NaN becomes infinity.",
                 NanPayload::ignored),
-      on_result("nan-saturates", "", nan_saturates, "NaN becomes the largest value, with its sign.",
-                WrittenSign::kept),
-      on_result("nan-saturates", "positive", nan_saturates, "NaN becomes the largest value.",
-                WrittenSign::positive),
-      on_result("nan-saturates", "negative", nan_saturates, "NaN becomes the most negative value.",
-                WrittenSign::negative),
-      on_result("nan-to-zero", "", nan_to_zero, "NaN becomes +0.", WrittenSign::positive),
-      on_result("nan-to-zero", "signed", nan_to_zero, "NaN becomes zero, with its sign.",
-                WrittenSign::kept),
+      monotonic(on_result("nan-saturates", "", nan_saturates,
+                          "NaN becomes the largest value, with its sign.", WrittenSign::kept)),
+      monotonic(on_result("nan-saturates", "positive", nan_saturates,
+                          "NaN becomes the largest value.", WrittenSign::positive)),
+      monotonic(on_result("nan-saturates", "negative", nan_saturates,
+                          "NaN becomes the most negative value.", WrittenSign::negative)),
+      monotonic(
+          on_result("nan-to-zero", "", nan_to_zero, "NaN becomes +0.", WrittenSign::positive)),
+      monotonic(on_result("nan-to-zero", "signed", nan_to_zero, "NaN becomes zero, with its sign.",
+                          WrittenSign::kept)),
       on_result("infinity-to-nan", "", infinity_to_nan, "An infinite input becomes NaN."),
       {"infinity-saturates", "",
        "An infinite input becomes the largest value, though overflow does not.",
@@ -116,14 +125,18 @@ std::vector<Fault> writing_faults() {
                 Zeros::rounded),
       on_result("negative-zero-is-nan", "input", negative_zero_is_nan,
                 "An input of -0 keeps its sign, in a target where that code is NaN.", Zeros::exact),
-      on_result("lost-zero-sign", "", lost_zero_sign, "Every zero result is +0.", Zeros::all),
-      on_result("lost-zero-sign", "underflow", lost_zero_sign,
-                "A negative value that rounds to zero becomes +0.", Zeros::rounded),
-      on_result("lost-zero-sign", "input", lost_zero_sign, "An input of -0 becomes +0.",
-                Zeros::exact),
+      monotonic(
+          on_result("lost-zero-sign", "", lost_zero_sign, "Every zero result is +0.", Zeros::all)),
+      monotonic(on_result("lost-zero-sign", "underflow", lost_zero_sign,
+                          "A negative value that rounds to zero becomes +0.", Zeros::rounded)),
+      monotonic(on_result("lost-zero-sign", "input", lost_zero_sign, "An input of -0 becomes +0.",
+                          Zeros::exact)),
       on_result("lost-sign", "", lost_sign, "Every result is positive."),
       on_result("bits-used-as-value", "", result_bits_as_value,
                 "The result's bits are taken for an integer, and converted again."),
+      on_result("bits-used-as-value", "specials", special_bits_as_value,
+                "For zero, infinity and NaN, the result's bits are taken for an integer, and "
+                "converted again."),
       on_result("swapped-bytes", "", swapped_bytes, "The result's bytes are in reverse order."),
   };
 }
