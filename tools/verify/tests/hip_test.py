@@ -10,7 +10,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from scripting import ROOT, ScratchTest, report_of, skip, verify
+from scripting import ROOT, ScratchTest, report_of, skip
 
 ROW = re.compile(r"(?m)^([0-9a-f]+),([0-9a-f]+)\b")
 SOFTWARE_GPUS = ("gfx908", "AMD Instinct MI250X (gfx90a:sramecc+:xnack-)", "gfx1030", "gfx1100")
@@ -31,6 +31,12 @@ SOFTWARE_OCP = [
     ("negative-zero-as-integer", "from=f6e3m2fn to=bf16", "20", "4700"),
     ("nan-keeps-sign", "from=f32 to=f6e2m3fn", "ffc00000", "3f"),
     ("ext-specials-as-integers", WIDEN, "7b", "77c0"),
+    (
+        "ext-swapped-lanes-to-e4m3",
+        "function=__amd_cvt_floatx2_to_fp8x2_scale:scale=0:lane=1 from=f32 to=f8e4m3fn",
+        "3f800000",
+        "cc",
+    ),
     ("ext-exponent-wraps", WIDEN, "01", "fc00"),
     (
         "ext-max-read-as-infinity",
