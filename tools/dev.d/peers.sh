@@ -6,6 +6,7 @@ peers_tool() { (cd "$root/tools" && python3 -B -m peers "$@"); }
 provide_for_peers() {
   case $1 in
     conda) (require_conda_prefix "$root/build/peers/$2" "${@:3}") || true ;;
+    script) "$root/tools/peers/$2" >/dev/null || true ;;
     debian) (require_packages "${@:2}") || true ;;
     verify)
       require_packages "${build_packages[@]}"

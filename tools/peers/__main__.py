@@ -47,7 +47,11 @@ def _parse_arguments() -> argparse.Namespace:
 def _print_needs(arguments: argparse.Namespace, everything: Manifest, peers: list[Peer]) -> None:
     if arguments.names or arguments.task is None:
         for prefix in dict.fromkeys(peer.prefix for peer in peers if peer.prefix):
-            print("need: conda", prefix, *everything.prefixes[prefix])
+            contents = everything.prefixes[prefix]
+            if isinstance(contents, str):
+                print("need: script", contents)
+            else:
+                print("need: conda", prefix, *contents)
         for packages in dict.fromkeys(tuple(peer.debian) for peer in peers if peer.debian):
             print("need: debian", *packages)
     if arguments.task in ("check", "table"):

@@ -10,7 +10,7 @@ from .subjects import Report, Subject, subjects_of
 from .tally import Tally, for_each_peer
 from .workspace import Workspace
 
-COLUMNS = ("From f32", "From f64", "To f32")
+COLUMNS = ("From f32", "From f64", "To f32", "To f16")
 
 INTRODUCTION = """\
 # Conformance
@@ -47,7 +47,7 @@ def _place_of(subject: Subject) -> tuple[str, str] | None:
     source, target = subject.conversion.source, subject.conversion.target
     if source in ("f32", "f64"):
         return target, f"From {source}"
-    return (source, "To f32") if target == "f32" else None
+    return (source, f"To {target}") if f"To {target}" in COLUMNS else None
 
 
 def _library_of(subject: Subject) -> str:

@@ -50,7 +50,7 @@ class Peer:
 
 @dataclass(frozen=True)
 class Manifest:
-    prefixes: dict[str, list[str]]
+    prefixes: dict[str, list[str] | str]
     peers: list[Peer]
 
     def choose(self, names: list[str]) -> list[Peer]:
@@ -75,7 +75,7 @@ def _expand(group: dict[str, Any], spellings: dict[str, str]) -> list[Conversion
     return conversions
 
 
-def _read_peer(entry: dict[str, Any], prefixes: dict[str, list[str]]) -> Peer:
+def _read_peer(entry: dict[str, Any], prefixes: dict[str, list[str] | str]) -> Peer:
     spellings = entry.pop("spellings", {})
     groups = entry.pop("conversions", [])
     peer = Peer(**entry, conversions=[c for group in groups for c in _expand(group, spellings)])

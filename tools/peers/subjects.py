@@ -100,7 +100,8 @@ def _capture_subject(workspace: Workspace, peer: Peer, line: str) -> Subject:
         flags["--overflow"],
         provenance["function"],
     )
-    return Subject(workspace, peer, conversion, ["--cmd", flags["--cmd"]], provenance)
+    # A line ends with the flag that reaches the converter.
+    return Subject(workspace, peer, conversion, words[-2:], provenance)
 
 
 def _ask_versions(workspace: Workspace, peer: Peer, adapter: str) -> dict[str, str]:

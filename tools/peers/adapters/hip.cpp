@@ -35,4 +35,14 @@ HALFULP_HIP_NARROWING(f8e5m2fnuz_satfinite, __HIP_SATFINITE, __HIP_E5M2_FNUZ)
 
 HALFULP_EACH(f8e4m3fnuz_to_f32, __hip_fp8_e4m3_fnuz, static_cast<float>(x))
 HALFULP_EACH(f8e5m2fnuz_to_f32, __hip_fp8_e5m2_fnuz, static_cast<float>(x))
+
+#if HIP_VERSION >= 60300000
+HALFULP_HIP_NARROWING(f8e4m3fn_nosat, __HIP_NOSAT, __HIP_E4M3)
+HALFULP_HIP_NARROWING(f8e4m3fn_satfinite, __HIP_SATFINITE, __HIP_E4M3)
+HALFULP_HIP_NARROWING(f8e5m2_nosat, __HIP_NOSAT, __HIP_E5M2)
+HALFULP_HIP_NARROWING(f8e5m2_satfinite, __HIP_SATFINITE, __HIP_E5M2)
+
+HALFULP_EACH(f8e4m3fn_to_f32, __hip_fp8_e4m3, static_cast<float>(x))
+HALFULP_EACH(f8e5m2_to_f32, __hip_fp8_e5m2, static_cast<float>(x))
+#endif
 #endif
