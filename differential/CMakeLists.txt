@@ -20,10 +20,11 @@ function(add_layer name)
   target_link_libraries(halfulp_${name} ${ARGN})
 endfunction()
 
+add_subdirectory(readers/hdf5_host)
 add_layer(support PUBLIC halfulp_format fmt::fmt
   PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB "${HALFULP_LIBMD}")
 add_layer(model PUBLIC halfulp_support halfulp_impl halfulp_oracle)
-add_layer(readers PUBLIC halfulp_model PRIVATE "${HALFULP_PCRE2}")
+add_layer(readers PUBLIC halfulp_model PRIVATE halfulp_hdf5_image "${HALFULP_PCRE2}")
 add_layer(subjects PUBLIC halfulp_model PRIVATE hwy::hwy ${CMAKE_DL_LIBS})
 add_layer(checks PUBLIC halfulp_model PRIVATE hwy::hwy Threads::Threads)
 add_layer(diagnosis PUBLIC halfulp_checks PRIVATE Threads::Threads)

@@ -8,6 +8,7 @@
 #include "format/strings.hpp"
 #include "readers/capture_file.hpp"
 #include "readers/folder.hpp"
+#include "readers/hdf5_files.hpp"
 #include "readers/inputs_file.hpp"
 #include "readers/originals.hpp"
 #include "readers/records.hpp"
@@ -62,7 +63,7 @@ filing::OptionValues options_to_record(const std::string& path, const FileOption
   if (options.inputs) return values_of(options);
   if (is_tensor_file(tensor_kind(path))) {
     options.inputs = tensors::originals_beside(path);
-  } else if (CaptureFile(path).kind() == FileKind::ddl) {
+  } else if (takes_inputs(CaptureFile(path).kind())) {
     options.inputs = ddl::inputs_beside(path);
   }
   return values_of(options);
@@ -76,10 +77,12 @@ Record record_for(const std::string& path, const filing::OptionValues& options,
       record.options[name] = value;
       continue;
     }
-    require_single_file(value);
-    record.companions[name] = {
-        fmt::format("{}.{}{}", stem_and_ending(path).first, name, stem_and_ending(value).second),
-        sha256_of(value)};
+    const InputsName named(value);
+    require_single_file(named.file);
+    const std::string kept = fmt::format("{}.{}{}", stem_and_ending(path).first, name,
+                                         stem_and_ending(named.file).second);
+    record.companions[name] = {kept, sha256_of(named.file)};
+    if (named.object) record.options[name] = named.in(kept);
   }
   return record;
 }
@@ -115,7 +118,7 @@ void file_capture(const AddRequest& request, const Context& context, Report& che
     filing::Draft draft(request.corpus, place, context.watch_temporary_path);
     draft.copy(path, name);
     for (const auto& [option, companion] : record.companions)
-      draft.copy(options.at(option), companion.name);
+      draft.copy(InputsName(options.at(option)).file, companion.name);
     draft.write(filing::record_name(name), record_json(record, checked));
     require_same_verdicts(path, checked, replay({{draft.root()}}, context));
     is_there = !draft.publish();

@@ -10,6 +10,7 @@
 #include "format/strings.hpp"
 #include "model/printed.hpp"
 #include "model/values.hpp"
+#include "readers/hdf5_files.hpp"
 #include "readers/header.hpp"
 #include "readers/profile_library.hpp"
 #include "readers/records.hpp"
@@ -109,7 +110,7 @@ bool names_a_file(const std::string& name, const std::string& value, const Conte
 std::vector<std::string> files_named_by(const FileOptions& options, const Context& context) {
   std::vector<std::string> paths;
   for (const auto& [name, value] : values_of(options)) {
-    if (names_a_file(name, value, context)) paths.push_back(value);
+    if (names_a_file(name, value, context)) paths.push_back(InputsName(value).file);
   }
   return paths;
 }

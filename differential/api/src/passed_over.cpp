@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "readers/data_files.hpp"
+#include "readers/hdf5_files.hpp"
 #include "readers/inputs_file.hpp"
 
 namespace halfulp::api {
@@ -26,8 +27,8 @@ bool is_named_as_capture(const fs::path& path) {
 bool PassedOver::takes(const std::string& path, const CaptureFile& file) {
   const FileKind kind = file.kind();
   if (kind == FileKind::inputs) found_inputs_.push_back(path);
-  if (kind == FileKind::hdf5) found_hdf5_.push_back(path);
-  if (kind == FileKind::inputs || kind == FileKind::profile || kind == FileKind::hdf5) return true;
+  if (kind == FileKind::hdf5) return takes_hdf5(path);
+  if (kind == FileKind::inputs || kind == FileKind::profile) return true;
   if (is_capture(kind) || (kind != FileKind::report && is_named_as_capture(path))) return false;
   const bool is_data =
       kind != FileKind::report && (file.likely_origin() || may_be_data(path, file.start()));
@@ -37,6 +38,26 @@ bool PassedOver::takes(const std::string& path, const CaptureFile& file) {
             is_data ? std::optional(Gap::Kind::file) : std::nullopt)
       .may_be_old_report = !file.likely_origin();
   return true;
+}
+
+bool PassedOver::takes_hdf5(const std::string& path) {
+  if (is_given_as_inputs(path)) {
+    if (InputsName(inputs_.value_or("")).object)
+      report_.skip(path, "one of its datasets is the inputs; name it to check any others",
+                   Gap::Kind::file);
+  } else if (ddl::is_named_as_hdf5_inputs(path)) {
+    found_inputs_.push_back(path);
+  } else if (inputs_ || ddl::inputs_beside(path)) {
+    return false;
+  } else {
+    found_hdf5_.push_back(path);
+  }
+  return true;
+}
+
+bool PassedOver::is_given_as_inputs(const std::string& path) const {
+  std::error_code ignored;
+  return inputs_ && fs::equivalent(InputsName(*inputs_).file, path, ignored);
 }
 
 void PassedOver::add_dump(const std::string& path, const std::set<std::string>& shown) {
@@ -56,18 +77,19 @@ void PassedOver::excuse_inputs_of(const std::string& dump) {
 
 void PassedOver::finish(bool has_weak_dump) {
   for (const std::string& path : std::exchange(found_inputs_, {})) {
-    std::error_code ignored;
-    if (used_inputs_.contains(path) || (inputs_ && fs::equivalent(*inputs_, path, ignored)))
-      continue;
+    if (used_inputs_.contains(path) || is_given_as_inputs(path)) continue;
     report_
-        .skip(path, "no dump uses these inputs; NAME.inputs.json serves NAME.ddl beside it",
+        .skip(path,
+              "no dump uses these inputs, nor does an HDF5 file; NAME.inputs.json or "
+              "NAME.inputs.h5 serves NAME.ddl or NAME.h5 beside it",
               Gap::Kind::inputs)
         .is_beside_weak_dump = has_weak_dump;
   }
   for (const std::string& path : std::exchange(found_hdf5_, {})) {
     const fs::path file = without_gz(path);
     if (!dumped_.contains(file) && !dumped_.contains(fs::path(file).replace_extension()))
-      report_.skip(path, "no dump beside it shows this HDF5 file; save the output of h5dump on it",
+      report_.skip(path,
+                   "this HDF5 file has no inputs; put NAME.inputs.h5 or NAME.inputs.json beside it",
                    Gap::Kind::file);
   }
 }

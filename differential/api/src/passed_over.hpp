@@ -9,8 +9,8 @@
 
 namespace halfulp::api {
 
-/// Accounts for the files in folders that are no captures. Some only serve a dump, and leave a gap
-/// if no dump turns up.
+/// Accounts for the files in folders that are no captures, and for HDF5 files without inputs. Some
+/// only serve a dump or an HDF5 file, and leave a gap if none turns up.
 class PassedOver {
  public:
   /// `inputs` is the file that the user gave as every dump's inputs.
@@ -28,6 +28,9 @@ class PassedOver {
   void finish(bool has_weak_dump);
 
  private:
+  bool takes_hdf5(const std::string& path);
+  [[nodiscard]] bool is_given_as_inputs(const std::string& path) const;
+
   std::optional<std::string> inputs_;
   Report& report_;
   std::vector<std::string> found_inputs_;

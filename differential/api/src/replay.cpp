@@ -36,7 +36,8 @@ class Replay {
       if (!recorded_files_.contains(index)) remark_on(report_.files[index]);
     }
     if (options_.inputs && has_read_capture_ && !has_read_inputs_)
-      report_.skip(*options_.inputs, "only dumps and tensor files take inputs", Gap::Kind::inputs);
+      report_.skip(*options_.inputs, "only HDF5 files, their dumps and tensor files take inputs",
+                   Gap::Kind::inputs);
   }
 
  private:
@@ -95,19 +96,31 @@ class Replay {
     CaptureCheck check(name, std::bind_front(&ProfileLibrary::for_producer, &profiles_), judging_,
                        report_);
     bool is_passed_over = false;
+    bool is_hdf5 = false;
     read_into(check, name, [&] {
       CaptureFile capture(path);
       is_passed_over = is_in_folder && passed_over_.takes(path, capture);
       if (is_passed_over) return;
-      const bool is_dump = capture.kind() == FileKind::ddl;
-      (is_dump ? has_read_inputs_ : has_read_capture_) = true;
-      if (is_dump && !options_.inputs) passed_over_.excuse_inputs_of(path);
+      const FileKind kind = capture.kind();
+      is_hdf5 = kind == FileKind::hdf5;
+      (takes_inputs(kind) ? has_read_inputs_ : has_read_capture_) = true;
+      if (takes_inputs(kind) && !options_.inputs) passed_over_.excuse_inputs_of(path);
       capture.read(reading_, check);
-      if (is_dump || capture.kind() == FileKind::libhdf5_json)
+      if (kind == FileKind::ddl || kind == FileKind::libhdf5_json)
         passed_over_.add_dump(path, check.dumped_files());
     });
-    if (!is_passed_over) check.finish();
-    return !is_passed_over;
+    if (is_passed_over) return false;
+    check.finish();
+    if (is_hdf5) remark_on_version(report_.files.back());
+    return true;
+  }
+
+  static void remark_on_version(FileReport& file) {
+    if (file.counts.known == 0 || file.provenance.contains("version")) return;
+    file.notes.push_back(
+        message("it does not say which libhdf5 wrote it, so the known deviations of any one "
+                "version pass; {} names the version",
+                Option{"provenance", "version=VERSION"}));
   }
 
   /// Returns false, having done nothing, for a file that no record is about.

@@ -4,9 +4,11 @@
 #include "ddl/recognition.hpp"
 #include "decimal_vectors.hpp"
 #include "format/strings.hpp"
+#include "hdf5/reader.hpp"
 #include "libhdf5_json.hpp"
 #include "pairs.hpp"
 #include "pairs_columns.hpp"
+#include "readers/hdf5_files.hpp"
 #include "readers/header.hpp"
 #include "readers/inputs_file.hpp"
 #include "support/limits.hpp"
@@ -47,12 +49,16 @@ CaptureFile::CaptureFile(const std::string& path) : file_(path), kind_(detect())
   const Packaging* packaging = packaging_of(file_.start());
   if (kind_ == FileKind::unknown && !likely_origin_ && packaging != nullptr)
     likely_origin_ = packaging->advice_for_captures;
+  // One that has lost its signature still gets its own reader's message.
+  if ((kind_ == FileKind::unknown || kind_ == FileKind::empty) && !likely_origin_ &&
+      is_named_as_hdf5(path))
+    kind_ = FileKind::hdf5;
 }
 
 FileKind CaptureFile::detect() {
   const std::string_view start = trim(file_.start());
+  if (start.starts_with("\x89HDF") || has_hdf5_signature(file_.descriptor())) return FileKind::hdf5;
   if (start.empty()) return FileKind::empty;
-  if (start.starts_with("\x89HDF")) return FileKind::hdf5;
   if (contains(start.substr(0, 64), std::string_view("\0", 1))) return FileKind::unknown;
   if (!start.starts_with('{')) return detect_by_lines(Hints::count);
   try {
@@ -108,22 +114,24 @@ FileKind CaptureFile::detect_by_lines(Hints hints) {
 
 void CaptureFile::read(const ReadOptions& options, Sink& sink) {
   const auto refusal = [&](const Message& cause) { return InputError(name(), 1, cause); };
-  if (is_capture(kind_) && kind_ != FileKind::ddl && (options.inputs_path || options.precision)) {
-    sink.note(message("{} and {} apply only to DDL", Option{"inputs"}, Option{"printf"}));
-  }
+  if (is_capture(kind_) && !takes_inputs(kind_) && options.inputs_path)
+    sink.note(message("{} does not apply to this kind of capture", Option{"inputs"}));
+  if (is_capture(kind_) && kind_ != FileKind::ddl && options.precision)
+    sink.note(message("{} applies only to DDL", Option{"printf"}));
   if (json_.is(Json::Type::object) && kind_ != FileKind::libhdf5_json) require_known_schema(json_);
   switch (kind_) {
     case FileKind::pairs: read_pairs(file_, options, sink); break;
     case FileKind::libhdf5_json: read_libhdf5_json(json_, options, sink); break;
     case FileKind::ddl: read_ddl(file_, options, sink); break;
+    case FileKind::hdf5: read_hdf5(file_, options, sink); break;
     case FileKind::testfloat: read_testfloat(file_, options, sink); break;
     case FileKind::decimal_vectors: read_decimal_vectors(file_, options, sink); break;
     case FileKind::inputs:
-      throw refusal("this is an inputs file, with no outputs; name the DDL that it belongs to");
+      throw refusal(
+          "this is an inputs file, with no outputs; name the DDL or HDF5 file that it belongs to");
     case FileKind::profile:
       throw refusal(message("this is a profile; pass it with {}", Option{"profile"}));
     case FileKind::report: throw refusal("this is one of verify's reports, and not a capture");
-    case FileKind::hdf5: throw refusal("this is an HDF5 file; check the output of h5dump on it");
     case FileKind::empty: throw refusal("the file is empty");
     default:
       if (likely_origin_) throw refusal(std::string(*likely_origin_));

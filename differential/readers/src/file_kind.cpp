@@ -5,6 +5,7 @@
 
 #include "format/strings.hpp"
 #include "readers/folder.hpp"
+#include "readers/hdf5_files.hpp"
 #include "tensors/tensor_file.hpp"
 
 namespace halfulp {
@@ -71,7 +72,10 @@ FileKind tensor_kind(const std::string& path, std::string_view start) {
   return extension_of(path) == ".safetensors" ? FileKind::safetensors : FileKind::unknown;
 }
 
-FileKind tensor_kind(const std::string& path) { return tensor_kind(path, start_of(path)); }
+FileKind tensor_kind(const std::string& path) {
+  const FileKind kind = tensor_kind(path, start_of(path));
+  return is_tensor_file(kind) && is_hdf5_file(path) ? FileKind::unknown : kind;
+}
 
 bool is_named_as_onnx(const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
@@ -81,8 +85,12 @@ bool is_named_as_onnx(const std::filesystem::path& path) {
 }
 
 bool holds_tensors(const std::string& path, const std::optional<std::string>& inputs) {
+  const auto is_hdf5 = [](const std::string& file) {
+    return is_hdf5_file(file) || (is_named_as_hdf5(file) && tensor_kind(file) == FileKind::unknown);
+  };
+  if (is_hdf5(path)) return false;
   if (is_tensor_or_onnx_file(path)) return true;
-  if (!inputs) return false;
+  if (!inputs || is_hdf5(InputsName(*inputs).file)) return false;
   if (is_tensor_or_onnx_file(*inputs) || !checkpoint_folder(*inputs).empty()) return true;
   return checkpoint_folder(path).empty() && (may_be_raw(path) || may_be_raw(*inputs));
 }

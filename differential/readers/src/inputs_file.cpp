@@ -8,9 +8,12 @@
 #include "format/strings.hpp"
 #include "halfulp/catalogue.hpp"
 #include "halfulp/names.hpp"
+#include "hdf5/source.hpp"
 #include "libhdf5_json.hpp"
 #include "model/values.hpp"
 #include "near_misses.hpp"
+#include "readers/file_kind.hpp"
+#include "readers/hdf5_files.hpp"
 #include "readers/header.hpp"
 #include "support/schema.hpp"
 
@@ -124,6 +127,13 @@ std::optional<std::string> file_beside(const std::string& dump_path, std::string
   return std::nullopt;
 }
 
+std::optional<std::string> file_meant_as_inputs(const std::string& dump_path) {
+  for (const char* ending : {".inputs.json", ".inputs.h5", ".inputs.hdf5"}) {
+    if (auto path = file_beside(dump_path, ending)) return path;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool is_inputs_file(const Json& root) {
@@ -131,16 +141,24 @@ bool is_inputs_file(const Json& root) {
 }
 
 std::optional<std::string> file_named_as_inputs(const std::string& dump_path) {
-  const auto meant = file_beside(dump_path, ".inputs.json");
+  const auto meant = file_meant_as_inputs(dump_path);
   return meant ? meant : file_beside(dump_path, ".json");
 }
 
 InputsFile load_inputs_file(const std::string& dump_path, const std::optional<std::string>& given) {
-  const bool is_named_as_inputs = given || file_beside(dump_path, ".inputs.json");
-  const auto path = given ? given : file_named_as_inputs(dump_path);
-  if (!path) return {};
+  const bool is_named_as_inputs = given || file_meant_as_inputs(dump_path);
+  const auto stated = given ? given : file_named_as_inputs(dump_path);
+  if (!stated) return {};
 
-  TextFile file(*path);
+  const auto [path, object] = InputsName(*stated);
+  TextFile file(path);
+  if (has_hdf5_signature(file.descriptor()) || is_named_as_hdf5(path))
+    return hdf5::read_as_inputs(std::move(file), object);
+  if (object)
+    throw InputError(file.name(), 0, "it is no HDF5 file, so it has no " + quote(*object));
+  if (is_tensor_file(tensor_kind(path, file.start())))
+    throw InputError(file.name(), 0,
+                     "the inputs must be an HDF5 file or an inputs file, not tensors");
   const Json root = Json::read(file);
   InputsFile inputs{.path = path};
   if (root.is(Json::Type::object) && is_libhdf5_json(root)) {
@@ -154,7 +172,22 @@ InputsFile load_inputs_file(const std::string& dump_path, const std::optional<st
 }
 
 std::optional<std::string> inputs_beside(const std::string& dump_path) {
-  return load_inputs_file(dump_path, std::nullopt).path;
+  const auto meant = file_meant_as_inputs(dump_path);
+  return meant ? meant : load_inputs_file(dump_path, std::nullopt).path;
+}
+
+void report_problems(const InputsFile& inputs, Sink& sink) {
+  for (const std::string& note : inputs.missed_keys)
+    sink.gap(Gap::Kind::key, {}, "in its inputs, " + note, 1);
+  for (const InputError& error : inputs.errors) {
+    if (!sink.ignores(error.location().object)) sink.error(error);
+  }
+}
+
+bool is_named_as_hdf5_inputs(const std::string& path) {
+  std::filesystem::path name = path;
+  if (extension_of(name) == ".gz") name.replace_extension();
+  return is_named_as_hdf5(path) && name.stem().extension() == ".inputs";
 }
 
 }  // namespace halfulp::ddl

@@ -48,8 +48,12 @@ Record read_record(const std::string& path) {
 
 OptionValues recorded_options(const Record& record, const std::string& capture_path) {
   OptionValues all = record.options;
-  for (const auto& [option, file] : record.companions)
-    all[option] = path_beside(capture_path, file);
+  for (const auto& [option, file] : record.companions) {
+    // The option may name a part of its companion, as in NAME.inputs.h5:/dataset.
+    std::string_view part = all[option];
+    all[option] =
+        path_beside(capture_path, file) + std::string(consume(part, file.name) ? part : "");
+  }
   return all;
 }
 

@@ -12,7 +12,7 @@
 
 namespace halfulp {
 
-/// A text file whose kind has been found from its content.
+/// A text file or an HDF5 file, whose kind has been found from its content.
 class CaptureFile {
  public:
   /// "-" is standard input. Throws InputError.

@@ -14,13 +14,13 @@ enum class FileKind : std::uint8_t {
   pairs,
   libhdf5_json,
   ddl,
+  hdf5,
   testfloat,
   decimal_vectors,
   // These are not captures, but are often kept beside them.
   inputs,
   profile,
   report,
-  hdf5,
   empty,
   unknown,
   safetensors,
@@ -29,6 +29,9 @@ enum class FileKind : std::uint8_t {
 };
 
 constexpr bool is_capture(FileKind kind) { return kind < FileKind::inputs; }
+constexpr bool takes_inputs(FileKind kind) {
+  return kind == FileKind::ddl || kind == FileKind::hdf5;
+}
 constexpr bool is_tensor_file(FileKind kind) { return kind > FileKind::unknown; }
 constexpr bool names_its_tensors(FileKind kind) {
   return kind == FileKind::safetensors || kind == FileKind::gguf;

@@ -10,7 +10,7 @@ namespace halfulp {
 
 struct ReadOptions {
   Keys overrides;                              ///< These win over a file's own keys.
-  std::optional<std::string> inputs_path;      ///< For DDL.
+  std::optional<std::string> inputs_path;      ///< For DDL and HDF5 files.
   std::optional<oracle::Precision> precision;  ///< For DDL: what its numbers were printed with.
   bool needs_target = true;  ///< If not, a pairs file may leave `to` for the sink to find.
 };

@@ -2,27 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <functional>
 #include <limits>
 
 #include "ddl/limits.hpp"
 #include "format/strings.hpp"
-#include "halfulp/detail/layout.hpp"
-#include "halfulp/names.hpp"
 
 namespace halfulp::ddl {
 namespace {
-
-bool has_bits(const ObjectInputs* inputs) {
-  return inputs != nullptr && inputs->kind != ObjectInputs::Kind::none;
-}
-
-const ObjectInputs* inputs_for(const Field& field, const ObjectInputs* inputs) {
-  if (inputs == nullptr || inputs->members.empty()) return inputs;
-  const auto found = std::ranges::find(inputs->members, field.member, &ObjectInputs::name);
-  return found == inputs->members.end() ? nullptr : &*found;
-}
 
 /// Whether `label` is that of the element at `position`. A SUBSET's labels are often wrong.
 bool label_fits(std::string_view label, const Object& object, std::uint64_t position) {
@@ -55,21 +42,16 @@ BlockResult leave_undefined(const DumpContext& dump, const BlockInfo& block,
               quote(block.type.name.value_or("")), Option{"to"}));
 }
 
-/// Turns the floats of one block into observations, each with its format, place and input.
+/// Turns the printed floats of one block into observations.
 class Observer {
  public:
   Observer(const DumpContext& dump, const BlockInfo& block)
       : dump_(dump),
         block_(block),
-        selection_(block.object != nullptr ? block.object->selection() : Selection(Extents{})),
-        all_(start(block.type.floats_per_element(), block.type.is_variable())) {
-    if (block.inputs != nullptr) check_member_names();
-    for (const Field& field : block.type.fields) columns_.push_back(open_column(field));
-  }
+        columns_({dump.options, dump.inputs, dump.sink, Outputs::printed, style_.hex_digits()},
+                 block) {}
 
-  [[nodiscard]] bool can_judge_all() const {
-    return std::ranges::count(columns_, nullptr, &Column::series) == 0;
-  }
+  [[nodiscard]] bool can_judge_all() const { return columns_.can_judge_all(); }
 
   /// Observes every element, and checks that there are as many as the dataspace has.
   BlockResult read(ElementReader& elements) {
@@ -81,7 +63,7 @@ class Observer {
     const char* unit = block_.type.layout.kind == Layout::Kind::real ? "values" : "elements";
     const auto give_up = [&](const std::string& cause) {
       dump_.sink.error(dump_.file.error(cause));
-      return BlockResult{.floats = all_.seen, .has_failed = true};
+      return BlockResult{.floats = columns_.seen(), .has_failed = true};
     };
     std::uint64_t count = 0;
     for (; elements.next(); ++count) {
@@ -94,8 +76,8 @@ class Observer {
       elements.read(count < expected ? observe : ignore);
     }
     if (object == nullptr || count == expected) {
-      check_sequence_lengths();
-      return {.floats = all_.seen};
+      columns_.check_sequence_lengths();
+      return {.floats = columns_.seen()};
     }
     if (count > 0)
       return give_up(fmt::format("{} shows {} {}, but should show {}", quote(block_.name), count,
@@ -107,185 +89,16 @@ class Observer {
 
   /// Takes each float in the order printed.
   void observe(std::size_t field, std::string_view text) {
-    Column& column = columns_[field];
-    const std::uint64_t index = column.position.advance(selection_);
-    const std::uint64_t index_in_all = all_.advance(selection_);
-    if (column.series == nullptr) return;
-    Observation observation{.place = {dump_.file.line_number(), column.name, column.shape, index},
-                            .input = UnknownInput{},
-                            .index = column.inputs == block_.inputs ? index_in_all : index,
-                            .is_repeat = block_.is_repeat};
-    if (has_bits(column.inputs)) {
-      // check_sequence_lengths() reports values beyond the last input.
-      if (observation.index >= column.inputs->bits.size()) return;
-      const std::uint64_t bits = column.inputs->bits[observation.index];
-      const Format& source = column.series->conversion().from;
-      if (source.kind == FormatKind::text ||
-          bits > detail::ones(8 * static_cast<int>(source.element_size()))) {
-        fail("its inputs ({}) are not elements of {}", location_of(dump_.inputs, *column.inputs),
-             format_name(source));
-      }
-      observation.input = bits;
-    }
-    judge(column, observation, text);
+    Observation observation;
+    const FloatColumns::Column* column = columns_.next(field, observation);
+    observation.place.line = dump_.file.line_number();
+    if (column != nullptr) judge(*column->series, observation, text);
   }
 
-  /// Reports the floats that could not be judged.
-  void finish() const {
-    if (block_.is_repeat) return;
-    for (const Column& column : columns_) {
-      if (column.series == nullptr && column.position.seen > 0)
-        dump_.sink.unchecked({block_.line, column.name}, column.position.seen,
-                             column.why_unchecked);
-    }
-  }
+  void finish() const { columns_.finish(); }
 
  private:
-  /// Even with every element present, a variable-length sequence may be too short or too long.
-  void check_sequence_lengths() const {
-    for (const Column& column : columns_) {
-      if (column.series == nullptr || !has_bits(column.inputs)) continue;
-      const Position& position = column.inputs == block_.inputs ? all_ : column.position;
-      if (position.per_element || position.seen == column.inputs->bits.size()) continue;
-      fail("it shows {} values, but its inputs ({}) have {}", position.seen,
-           location_of(dump_.inputs, *column.inputs), column.inputs->bits.size());
-    }
-  }
-
-  /// Counts floats as they are printed, and gives each its index in the whole dataspace.
-  struct Position {
-    std::optional<std::uint64_t> per_element;  ///< None if the number varies or is unknown.
-    std::uint64_t seen = 0;
-
-    std::uint64_t advance(const Selection& selection) {
-      const std::uint64_t position = seen++;
-      if (!per_element) return position;
-      if (*per_element == 1) return selection.element_at(position);
-      return selection.element_at(position / *per_element) * *per_element + position % *per_element;
-    }
-  };
-
-  /// The floats of one field.
-  struct Column {
-    std::string name;
-    Extents shape;
-    Position position;
-    const ObjectInputs* inputs = nullptr;
-    Series* series = nullptr;  ///< Null if they cannot be judged.
-    Message why_unchecked = {};
-  };
-
-  [[nodiscard]] Position start(std::uint64_t per_element, bool is_variable) const {
-    if (is_variable || block_.object == nullptr) return {};
-    // This throws if an index could overflow.
-    multiply_counts(Selection(block_.object->extents()).size(), per_element);
-    return {per_element};
-  }
-
-  void check_member_names() const {
-    std::vector<std::string_view> names;
-    for (const Field& field : block_.type.fields) {
-      if (!field.member.empty()) names.emplace_back(field.member);
-    }
-    for (const ObjectInputs& member : block_.inputs->members) {
-      if (std::ranges::count(names, member.name) == 1) continue;
-      fail("its inputs ({}) name the member {}, but {}", location_of(dump_.inputs, member),
-           quote(member.name),
-           names.empty()
-               ? "the dump shows no compound type for it"
-               : "it is not just one of its floating-point members, " + quote(join(names)));
-    }
-  }
-
-  Column open_column(const Field& field) {
-    Column column{.name = field.member.empty() ? block_.name : block_.name + '.' + field.member,
-                  .shape = {limits::elements},
-                  .position = start(field.per_element, field.is_variable),
-                  .inputs = inputs_for(field, block_.inputs)};
-    if (column.position.per_element) {
-      column.shape = block_.object->extents();
-      // Floats inside an element take one more index.
-      if (field.per_element != 1) column.shape.push_back(field.per_element);
-    }
-    const auto format = stored_format(field, column.inputs);
-    column.why_unchecked = why_unchecked(field, format);
-    if (!format || !column.why_unchecked.empty()) return column;
-    column.series = &open_series(*format, column.inputs);
-    if (has_bits(column.inputs))
-      check_input_count(*column.inputs, column.inputs == block_.inputs ? all_ : column.position);
-    return column;
-  }
-
-  /// The `to` option wins, for types of its width. Then comes the dump, and then the inputs file.
-  [[nodiscard]] std::optional<Format> stored_format(const Field& field,
-                                                    const ObjectInputs* inputs) const {
-    const auto fits = [&](const Format& format) {
-      return detail::is_float(format) && (field.width == 0 || field.width == format.width());
-    };
-    std::optional<Format> format = field.format;
-    if (inputs != nullptr && inputs->keys.has("to") && !field.is_too_wide()) {
-      const Format stated = parse_format(inputs->keys.get("to"));
-      if (!fits(stated) || format.value_or(stated) != stated) {
-        fail("{} is {}, but its inputs ({}) are for {}",
-             field.member.empty() ? "its type" : "its member " + quote(field.member),
-             field.type_name, location_of(dump_.inputs, *inputs), format_name(stated));
-      }
-      format = stated;
-    }
-    if (!dump_.options.overrides.has("to")) return format;
-    const Format flag = parse_format(dump_.options.overrides.get("to"));
-    if (!fits(flag)) return format;
-    if (format && *format != flag) {
-      dump_.sink.note(message("{} overrides the file's {}", Option{"to", format_name(flag)},
-                              format_name(*format)));
-    }
-    return flag;
-  }
-
-  /// Why such floats cannot be judged, or "".
-  [[nodiscard]] Message why_unchecked(const Field& field,
-                                      const std::optional<Format>& format) const {
-    if (field.is_too_wide()) return "floats of more than 64 bits are not supported";
-    if (!format) {
-      return message(
-          "{} could be several formats; name the format with {}, or with 'to' in the inputs file",
-          quote(field.type_name), Option{"to"});
-    }
-    const auto digits = style_.hex_digits();
-    if (!digits || 4 * *digits >= format->mantissa_bits) return "";
-    return fmt::format("%.{}a rounds away bits of {}; dump it again with -m %a", *digits,
-                       format_name(*format));
-  }
-
-  /// Written values are judged as stored, since reading them as double is exact.
-  Series& open_series(const Format& stored, const ObjectInputs* inputs) {
-    const Keys& flags = dump_.options.overrides;
-    Keys keys = Keys::parse("to=f64 from=" + format_name(stored));
-    if (inputs != nullptr && inputs->kind == ObjectInputs::Kind::written) {
-      keys = inputs->keys;
-      keys.set("to", format_name(stored));
-      // The other options describe the write, so they apply only to written values.
-      Keys overrides = without_formats(flags);
-      if (flags.has("from")) overrides.set("from", flags.get("from"));
-      keys = override_keys(keys, overrides, dump_.sink);
-    }
-    std::unique_ptr<Series>& series = series_[keys.text()];
-    if (!series) series = dump_.sink.open({keys, dump_.inputs.provenance});
-    return *series;
-  }
-
-  void check_input_count(const ObjectInputs& inputs, const Position& position) const {
-    if (!position.per_element) {
-      if (!block_.object->subset) return;
-      fail("inputs cannot be matched to a SUBSET of variable-length sequences; dump it whole");
-    }
-    const std::uint64_t total = Selection(block_.object->extents()).size() * *position.per_element;
-    if (inputs.bits.size() == total) return;
-    fail("its dataspace has {} values, but its inputs ({}) have {}", total,
-         location_of(dump_.inputs, inputs), inputs.bits.size());
-  }
-
-  void judge(const Column& column, Observation& observation, std::string_view text) const {
+  void judge(Series& series, Observation& observation, std::string_view text) const {
     if (text.size() > most_number_bytes)
       fail("{} is longer than the limit of {} bytes for a number", quote(text), most_number_bytes);
     auto numeral = parse_numeral(text);
@@ -302,16 +115,13 @@ class Observer {
                     .shows_nan_sign = true};
     if (!stated) printed.suspected_precision = style_.suspected_precision();
     observation.output = &printed;
-    column.series->observe(observation);
+    series.observe(observation);
   }
 
   const DumpContext& dump_;
   const BlockInfo& block_;
   const PrintStyle& style_ = dump_.first_pass.style();
-  Selection selection_;
-  Position all_;
-  std::map<std::string, std::unique_ptr<Series>> series_;  // By keys, so columns share them.
-  std::vector<Column> columns_;
+  FloatColumns columns_;
 };
 
 }  // namespace

@@ -6,8 +6,7 @@
 #include <string>
 
 #include "ddl/first_pass.hpp"
-#include "readers/inputs_file.hpp"
-#include "readers/read_options.hpp"
+#include "ddl/float_columns.hpp"
 
 namespace halfulp::ddl {
 
@@ -18,21 +17,6 @@ struct DumpContext {
   const FirstPass& first_pass;
   const InputsFile& inputs;
   Sink& sink;
-};
-
-/// The file and line of `entry`, for messages.
-inline std::string location_of(const InputsFile& file, const ObjectInputs& entry) {
-  return Location{TextFile::name_for(file.path.value_or("")), entry.line}.text();
-}
-
-/// What is known about the elements of one block.
-struct BlockInfo {
-  std::string name;
-  std::size_t line = 0;
-  const Type& type;
-  const Object* object = nullptr;  ///< Null for fill values and for values behind a reference.
-  const ObjectInputs* inputs = nullptr;
-  bool is_repeat = false;  ///< Repeated values count only if they are wrong.
 };
 
 /// The result of reading one DATA block.

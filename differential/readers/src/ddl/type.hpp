@@ -36,10 +36,11 @@ struct Layout {
 struct Field {
   std::string member = {};  ///< Such as "position.x". It is empty outside a compound type.
   std::string type_name;
-  std::optional<Format> format = {};  ///< Known only for HDF5's predefined types.
+  std::optional<Format> format = {};  ///< A dump shows it only for HDF5's predefined types.
   int width = 0;                      ///< 0 if the dump does not say.
   std::uint64_t per_element = 1;
   bool is_variable = false;  ///< In a variable-length sequence. per_element counts that as one.
+  bool is_integer = false;   ///< Only inputs may be.
 
   [[nodiscard]] bool is_too_wide() const { return width > 64; }
 };

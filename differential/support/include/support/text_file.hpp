@@ -27,6 +27,9 @@ class TextFile {
   static std::string name_for(const std::string& path) { return path == "-" ? "<stdin>" : path; }
   [[nodiscard]] const std::string& name() const { return name_; }
 
+  /// For a file that turns out to be binary. It has been decompressed, and is a regular file.
+  [[nodiscard]] int descriptor() const { return fileno(file_.get()); }
+
   /// Without its ending, and with plain spaces for no-break ones outside quotes. It is valid until
   /// the next call.
   std::optional<std::string_view> next_line();
