@@ -37,6 +37,7 @@ class Options {
   void list(const std::string& name, std::vector<std::string>& values, const std::string& type,
             const std::string& help);
   void conversion_keys(Keys& keys);
+  void operation_keys(Keys& keys);
   /// Lets the --to that is declared after this name a block format, which then goes to `format`.
   void takes_block_format(std::optional<std::string>& format) { block_format_ = &format; }
 

@@ -139,6 +139,19 @@ void Options::conversion_keys(Keys& keys) {
   add("seed", "SEED", "Draw each value's R from its position");
 }
 
+void Options::operation_keys(Keys& keys) {
+  const auto add = [&](const std::string& key, const std::string& type, const std::string& help) {
+    const auto keep = [&keys, key](const std::string& value) { keys.set(key, value); };
+    add_text_option(command_, "--" + key, type, help, "Arithmetic", keep);
+  };
+  add("op", "NAME", "convert (default), add, sub, mul, div, sqrt, fma or dot");
+  add("accumulate", "FORMAT", "What a dot product of unknown order is summed in");
+  add("unit", "NAME", "The matrix unit of a dot product, such as hopper");
+  add("group", "N", "Or its numbers: how many products it adds at once,");
+  add("kept-bits", "N", "the bits that it keeps below their largest exponent,");
+  add("sum-bits", "N", "and those that it keeps of their sum");
+}
+
 void Options::excludes(const std::string& name, const std::string& other) {
   command_.get_option(name)->excludes(command_.get_option(other));
 }

@@ -18,7 +18,7 @@ class ExplainCommand : public Command {
   void declare(Options& options) override {
     options.list(
         "value", values_, "VALUE",
-        "A bit pattern (0x3f800000) or a number (1.5, -inf, 0x1.8p3); for a block format, several");
+        "A bit pattern (0x3f800000) or a number (1.5, -inf, 0x1.8p3); for an operation or a block format, several");
     options.flag("--json", json_, "Print the explanation as JSON");
     options.group("Block formats");
     options.text("--format", blocks_.keys.format, "NAME", "A block format, as --to also takes");
@@ -29,10 +29,12 @@ class ExplainCommand : public Command {
                  "For nvfp4: this f32, not the one that the values give");
     options.takes_block_format(blocks_.keys.format);
     options.conversion_keys(keys_);
+    options.operation_keys(keys_);
     options.footer(R"(Without --from, a number is rounded once, straight from its text.
 
 Examples:
   verify explain --to f8e4m3fn 464
+  verify explain --op fma --from f16 --to f16 0x520b 0x00e9 0x2ff6
   verify explain --to mxfp4 7.5 1 0.1
   verify explain --from f32 --to f16 --round rtz 0x477ff000)");
   }
@@ -45,9 +47,14 @@ Examples:
                   {"recipe", blocks_.keys.recipe.has_value()},
                   {"tensor-scale", blocks_.tensor_scale.has_value()}},
                  "is for a block format, such as mxfp4");
-    if (values_.size() > 1)
-      throw std::invalid_argument("give one value; only a block format takes several");
-    const diagnosis::Explanation explanation = api::explain({keys_, std::string(trim(values_[0]))});
+    if (values_.size() > 1 && keys_.op() == Op::convert)
+      throw std::invalid_argument("give one value; only an operation or a block format takes several");
+    std::vector<std::string> operands;
+    operands.reserve(values_.size());
+    // A quoted list of a dot product is one operand.
+    for (const std::string& value : values_) operands.push_back(join(split(value), ","));
+    const diagnosis::Explanation explanation = api::explain(
+        {keys_, keys_.op() == Op::convert ? std::string(trim(values_[0])) : join(operands, " ")});
     fmt::print("{}", json_ ? explanation_json(explanation, as_flags)
                            : explanation_text(explanation, as_flags));
     return Status::passed;

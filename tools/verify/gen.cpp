@@ -27,6 +27,7 @@ class GenCommand : public Command {
     declare_partial_blocks(options, quantizer_);
     options.takes_block_format(quantizer_.options.format);
     options.conversion_keys(keys_);
+    options.operation_keys(keys_);
     options.footer(R"(Examples:
   verify gen --from f32 --to f8e4m3fn --overflow satfinite > vectors.csv
   verify gen --from f32 --to bf16 --format readmemh -o vectors.hex

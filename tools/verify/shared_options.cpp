@@ -31,6 +31,7 @@ void declare_file_options(Options& options, api::FileOptions& values) {
                "Fail a tensor whose relative RMS error is above E");
   options.group("Options");
   options.conversion_keys(values.keys);
+  options.operation_keys(values.keys);
 }
 
 void declare_profile(Options& options, api::FileOptions& values) {

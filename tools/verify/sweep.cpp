@@ -37,6 +37,7 @@ class SweepCommand : public Command {
     converter_.declare(options);
     declare_quantizer(options);
     options.conversion_keys(request_.keys);
+    options.operation_keys(request_.keys);
     options.excludes("--save", "--all");
     options.footer(R"(Examples:
   verify sweep --from f32 --to f16 --include my_half.h --expr 'to_half(x)'

@@ -85,6 +85,8 @@ FileOptions with_record(const FileOptions& options, const filing::Record& record
       const auto* option = std::ranges::find(text_options, name, &TextOption::name);
       if (const auto key = find_setting_key(name)) {
         set_setting_key(recorded, *key, value);
+      } else if (Keys::find_operation_name(name)) {
+        recorded.keys.set(name, value);
       } else if (option == text_options.end()) {
         throw std::invalid_argument(quote(name) + " is not a flag that a record can hold");
       } else if (!(options.*option->value)) {

@@ -64,6 +64,7 @@ void TensorJudge::use(const tensors::TensorSet& set, const tensors::Originals& o
 }
 
 void TensorJudge::judge(const TensorParts& parts, FileReport& file) {
+  options_.keys.require_conversion("a tensor");
   const Tensor& stored = *parts.elements;
   const Tensor* original = tensors::find_tensor(originals_->tensors, parts.name);
   const auto fail = [&](const InputError& error) {

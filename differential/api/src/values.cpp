@@ -19,10 +19,22 @@ namespace {
 struct OperandReader {
   const Keys& stated;
   Keys keys = Keys::parse("from=decimal").overridden_by(stated);
-  Conversion conversion = parse_conversion(keys.text());
+  Conversion conversion = keys.resolve();
   bool was_rounded = false;
+  Terms terms = {};
 
+  explicit OperandReader(const Keys& keys_as_stated) : stated(keys_as_stated) {
+    keys.require_one_answer();
+  }
+
+  /// The operand lasts until the next call.
   Operand read(std::string_view text, std::uint64_t index) {
+    if (keys.op() != Op::convert) {
+      terms = parse_terms(keys.operation(), split(text), [](const Format& format, std::string_view word) {
+        return parse_value(format, word).bits;
+      });
+      return {&terms, index};
+    }
     if (!stated.has("from") && is_bit_pattern(text))
       throw UsageError(
           message("{} is a bit pattern, so {} must name its format", quote(text), Option{"from"}));
@@ -68,6 +80,7 @@ FormatFacts facts_of(const Format& format) {
 }  // namespace
 
 Converted convert(const ConvertRequest& request) {
+  request.keys.require_conversion("a conversion");
   OperandReader reader{request.keys};
   const Conversion& conversion = reader.conversion;
   const Engine engine = choose_engine(request.engine, conversion);
@@ -76,10 +89,9 @@ Converted convert(const ConvertRequest& request) {
     const std::string& text = request.values[i];
     try {
       const Operand operand = reader.read(text, request.first_index + i);
-      const auto* bits = std::get_if<std::uint64_t>(&operand.input);
       const Result result = engine.run(operand);
       converted.results.emplace_back(
-          bits != nullptr ? Number::of(conversion.from, *bits) : Number{.text = text},
+          conversion.from == decimal ? Number{.text = text} : number_of(conversion, operand),
           Number::of(conversion.to, result.bits));
       if (engine.gives_flags) converted.results.back().second.flags = result.flags;
       if (reader.was_rounded)

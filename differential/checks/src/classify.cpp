@@ -1,8 +1,9 @@
 #include "classify.hpp"
 
 #include "halfulp/scalar.hpp"
-#include "halfulp/text.hpp"
+#include "halfulp/catalogue.hpp"
 #include "model/comparison.hpp"
+#include "model/exact_input.hpp"
 
 namespace halfulp {
 namespace {
@@ -58,14 +59,15 @@ MismatchKind classify_mismatch(const Conversion& conversion, const Observation& 
                                                                         : MismatchKind::other;
   if (!shows_a_code(observation, conversion.to)) return MismatchKind::unused_bits;
 
-  // Text is placed by an f64 that rounds as it does.
+  // Text, or an exact result, is placed by an f64 that rounds as it does.
   Conversion from_bits = conversion;
   std::uint64_t input = 0;
-  if (const auto* text = std::get_if<std::string_view>(&observation.input)) {
-    from_bits.from = f64;
-    input = convert_text({decimal, f64, Rounding::rto}, *text).bits;
-  } else if (const auto* bits = std::get_if<std::uint64_t>(&observation.input)) {
+  if (const auto* bits = std::get_if<std::uint64_t>(&observation.input)) {
     input = *bits;
+  } else if (!std::holds_alternative<UnknownInput>(observation.input)) {
+    from_bits.from = f64;
+    input = oracle::convert_value({decimal, f64, Rounding::rto},
+                                  exact_input(conversion, observation.operand()).value).result.bits;
   }
   switch (const int binade = binade_of(from_bits.from, input).exponent) {
     case Binade::nan: return MismatchKind::nan;

@@ -9,6 +9,7 @@
 #include "halfulp/detail/layout.hpp"
 #include "halfulp/names.hpp"
 #include "model/comparison.hpp"
+#include "model/exact_input.hpp"
 #include "model/values.hpp"
 
 namespace halfulp {
@@ -23,8 +24,7 @@ bool shows_flags(const Observation& observation, const Flags& flags) {
 bool has_nan_input(const Conversion& conversion, const Operand& operand) {
   const auto* bits = std::get_if<std::uint64_t>(&operand.input);
   return bits != nullptr ? detail::is_nan(conversion.from, *bits)
-                         : require_numeral(std::get<std::string_view>(operand.input)).kind ==
-                               Numeral::Kind::nan;
+                         : exact_input(conversion, operand).value.kind == oracle::Value::Kind::nan;
 }
 
 /// What a production converter gave, if that is not what the oracle did.
@@ -111,29 +111,26 @@ Judge::Judge(const Setting& setting, const Profile* profile, const JudgeOptions&
              DeviationsSeen& evidence)
     : profile_(profile),
       stated_keys_(setting.keys),
+      op_(setting.keys.op()),
       has_unknown_bits_(setting.keys.has_unknown_bits()),
       conversion_(setting.keys.resolve()),
       tolerance_(options.tolerance),
-      production_(options.production(conversion_)),
+      production_(op_ == Op::dot ? std::vector<Engine>() : options.production(conversion_)),
       evidence_(evidence) {
   if (profile == nullptr) return;
   for (Forecast& forecast : make_forecasts(*profile, setting)) {
     std::vector<Engine> production;
-    if (!forecast.steps.empty())
+    if (!forecast.steps.empty() && op_ != Op::dot)
       production = options.production(forecast.steps.back().model.conversion());
     candidates_.push_back({std::move(forecast), std::move(production)});
   }
 }
 
 Judgement Judge::judge(const Observation& observation) {
-  Judgement judgement;
-  if (const auto* bits = std::get_if<std::uint64_t>(&observation.input)) {
-    judgement = judge_input(observation, {*bits, observation.index, observation.random});
-  } else if (const auto* text = std::get_if<std::string_view>(&observation.input)) {
-    judgement = judge_input(observation, {*text, observation.index, observation.random});
-  } else {
-    judgement = judge_without_input(observation);
-  }
+  require_operands_of(op_, observation);
+  Judgement judgement = std::holds_alternative<UnknownInput>(observation.input)
+                            ? judge_without_input(observation)
+                            : judge_input(observation, observation.operand());
   if (const auto* output = std::get_if<std::uint64_t>(&observation.output);
       output != nullptr && *output == undefined_output &&
       (judgement.verdict != Verdict::match || judgement.steps)) {

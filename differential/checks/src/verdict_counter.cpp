@@ -102,12 +102,13 @@ Failure VerdictCounter::describe(const Observation& observation, const Judgement
                   .conversion = keys.resolve()};
   if (keys.has_unknown_bits()) failure.conversion.reset();
   std::vector<std::string> reasons = {judgement.reason};
-  if (const auto* bits = std::get_if<std::uint64_t>(&observation.input)) {
-    failure.input = Number::of(conversion_.from, *bits);
-    if (report_.sweep) failure.location = {.object = "input " + show_bits(conversion_.from, *bits)};
+  if (!std::holds_alternative<UnknownInput>(observation.input))
+    failure.input = number_of(conversion_, observation.operand());
+  if (report_.sweep) {
+    const auto& code = failure.input.code;
+    failure.location = {.object = code ? "input " + show_bits(code->format, code->bits)
+                                       : "operands " + failure.input.operands};
   }
-  if (const auto* text = std::get_if<std::string_view>(&observation.input))
-    failure.input = Number::of(*text);
 
   const auto bits = observed_bits(observation, to);
   if (const auto* const* printed = std::get_if<const Printed*>(&observation.output)) {

@@ -8,6 +8,7 @@
 #include "diagnosis/conversions.hpp"
 #include "fitter.hpp"
 #include "halfulp/catalogue.hpp"
+#include "model/comparison.hpp"
 #include "model/report.hpp"
 #include "runs.hpp"
 #include "support/counts.hpp"
@@ -26,6 +27,7 @@ class SampleSeries : public Series {
   [[nodiscard]] const Conversion& conversion() const override { return sample_.conversion(); }
 
   void observe(const Observation& observation) override {
+    require_operands_of(sample_.keys().op(), observation);
     if (std::holds_alternative<UnknownInput>(observation.input)) {
       ++inputless_;
     } else if (observation.last_input) {
@@ -69,8 +71,6 @@ class SampleCollector : public Sink {
   SampleCollector(const std::string& name, Findings& findings) : name_(name), findings_(findings) {}
 
   std::unique_ptr<Series> open(const Setting& setting) override {
-    if (setting.keys.has_unknown_bits() && !setting.keys.has("to"))
-      throw std::invalid_argument("'to' is missing: stochastic rounding needs its target");
     Sample*& sample = by_identity_[setting.identity()];
     if (sample == nullptr) sample = &samples_.emplace_back(name_, setting, u64);
     return std::make_unique<SampleSeries>(*sample, inputless_);

@@ -7,6 +7,7 @@
 #include "format/numeral.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "model/comparison.hpp"
+#include "model/exact_input.hpp"
 #include "model/key_values.hpp"
 #include "oracle/codec.hpp"
 #include "oracle/rounding.hpp"
@@ -49,10 +50,12 @@ class Explainer {
       x_ = oracle::read_input(conversion_, *bits);
       if (x_.is_zero() && !oracle::decode(conversion_.from, *bits).is_zero())
         say("The input is subnormal, and flush={} reads it as zero.", keys_.get("flush"));
+    } else if (const auto* text = std::get_if<std::string_view>(&operand.input)) {
+      explanation_.input.text = *text;
+      x_ = oracle::value_of(require_numeral(*text));
     } else {
-      const auto text = std::get<std::string_view>(operand.input);
-      explanation_.input.text = text;
-      x_ = oracle::value_of(require_numeral(text));
+      explanation_.input = number_of(conversion_, operand);
+      explain_operation(exact_input(conversion_, operand));
     }
   }
 
@@ -95,6 +98,30 @@ class Explainer {
     if (detail::is_infinite(to(), answer_.result.bits)) return "infinity";
     if (to().has_infinity || detail::has_nan(to())) return "the largest finite magnitude";
     return fmt::format("the largest magnitude, since {} has neither infinity nor NaN", target());
+  }
+
+  void explain_operation(const oracle::Exact& exact) {
+    x_ = exact.value;
+    if (exact.flags.division_by_zero) {
+      say("A number other than zero is divided by zero, which gives infinity.");
+    } else if (exact.flags.invalid) {
+      say("The operation is invalid for these operands, and gives NaN.");
+    } else if (x_.kind == oracle::Value::Kind::nan) {
+      say("An operand is NaN, and so is the result.");
+    } else if (!x_.is_finite() || x_.is_zero()) {
+      say("The exact result is {}{}.", x_.negative ? '-' : '+', x_.is_finite() ? "0" : "infinity");
+    } else {
+      constexpr int shown_bits = 128;
+      const std::int64_t last_bit = oracle::floor_log2(x_.magnitude) - shown_bits;
+      const oracle::Quotient steps = oracle::count_steps(x_.magnitude, last_bit);
+      std::string digits = dyadic_text(x_.negative, steps.whole, last_bit);
+      // No more than these digits are those of the exact result.
+      constexpr std::size_t sure_digits = 30;
+      const std::size_t end = std::min(digits.find('e'), digits.size());
+      if (steps.remainder != 0 && end > sure_digits) digits.replace(sure_digits, end - sure_digits, "...");
+      say("The exact result is {}{}, and it is rounded only once.",
+          steps.remainder != 0 && end <= sure_digits ? "just beyond " : "", digits);
+    }
   }
 
   void explain_nan() {

@@ -110,6 +110,7 @@ std::vector<Scored> Fitter::try_formats() {
   if (sample_.has_declared_target()) {
     results.push_back(refine(declared, Effort::closest));
     if (is_complete(results.front()) && results.front().cost == 0) return results;
+    if (sample_.keys().op() != Op::convert) return results;
   }
   // Then the declared formats, with regions, are a likelier story than others that also leave
   // something over, or than a custom one that needs faults as well.

@@ -5,20 +5,18 @@
 #include <map>
 #include <random>
 
+#include "halfulp/catalogue.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "model/comparison.hpp"
+#include "model/exact_input.hpp"
 #include "oracle/codec.hpp"
-#include "oracle/text.hpp"
 #include "support/ordering.hpp"
 
 namespace halfulp::diagnosis {
 namespace {
 
 oracle::Value input_value(const Format& from, const Operand& operand) {
-  const auto* bits = std::get_if<std::uint64_t>(&operand.input);
-  return bits != nullptr
-             ? oracle::decode(from, *bits)
-             : oracle::value_of(require_numeral(std::get<std::string_view>(operand.input)));
+  return exact_input({from, from}, operand).value;
 }
 
 Zone zone_of(const Conversion& conversion, const oracle::Magnitude& x, std::int64_t binade) {
@@ -46,7 +44,9 @@ Position position_of(const Conversion& conversion, const Row& row) {
   const std::int64_t binade = oracle::floor_log2(x.magnitude);
   const std::int64_t step =
       detail::is_float(conversion.to) ? oracle::step_exponent(conversion.to, binade) : 0;
-  const Zone zone = zone_of(conversion, x.magnitude, binade);
+  Conversion rounding = conversion;
+  if (std::holds_alternative<const Terms*>(row.observation.input)) rounding.from = decimal;
+  const Zone zone = zone_of(rounding, x.magnitude, binade);
   if (zone == Zone::overflow || binade < step - 1) return {zone, x.negative};
   const oracle::Quotient steps = oracle::count_steps(x.magnitude, step);
   const int versus_half = (steps.remainder << 1U).compare(steps.divisor);

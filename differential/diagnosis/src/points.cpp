@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "halfulp/catalogue.hpp"
 #include "model/comparison.hpp"
 
 namespace halfulp::diagnosis {
@@ -34,7 +33,7 @@ Point Grader::point_of(const Row& row) const {
 }
 
 Points Grader::points() const {
-  if (source_ == decimal) return {};
+  if (!sample_.has_bits_as_inputs()) return {};
   Points all;
   all.reserve(sample_.rows().size());
   for (const Row* row : sample_.rows_by_input()) {

@@ -8,18 +8,10 @@
 
 namespace halfulp::diagnosis {
 
-Operand Row::operand() const {
-  Operand operand{.index = observation.index, .random = observation.random};
-  if (const auto* bits = std::get_if<std::uint64_t>(&observation.input)) {
-    operand.input = *bits;
-  } else {
-    operand.input = std::get<std::string_view>(observation.input);
-  }
-  return operand;
-}
-
 Sample::Sample(std::string file, Setting setting, const Format& stand_in)
     : file_(std::move(file)), setting_(std::move(setting)), keys_(setting_.keys) {
+  if (!has_declared_target() && (keys_.has_unknown_bits() || keys_.op() != Op::convert))
+    throw std::invalid_argument("'to' is missing: only a plain conversion's target can be found");
   if (!has_declared_target()) keys_.set("to", format_name(stand_in));
   keys_ = keys_.with_defaults();
   conversion_ = keys_.resolve();
@@ -27,7 +19,7 @@ Sample::Sample(std::string file, Setting setting, const Format& stand_in)
 
 const Rows& Sample::rows_by_input() const {
   if (rows_by_input_.size() == rows_.size()) return rows_by_input_;
-  const Engine to_double = scalar_engine({decimal, f64});
+  const Engine to_double = scalar_engine({conversion_.from, f64});
   std::vector<std::pair<std::uint64_t, std::size_t>> order;
   order.reserve(rows_.size());
   for (const Row* row : rows_) {
@@ -57,6 +49,7 @@ void Sample::add(Observation observation, std::uint64_t inputs_before) {
   }
   observation.contradiction = keep(observation.contradiction);
   if (auto* text = std::get_if<std::string_view>(&observation.input)) *text = keep(*text);
+  if (auto* terms = std::get_if<const Terms*>(&observation.input)) *terms = &terms_.emplace_back(**terms);
   if (auto* printed = std::get_if<const Printed*>(&observation.output)) {
     Printed& copy = printed_.emplace_back(**printed);
     copy.text = keep(copy.text);

@@ -18,7 +18,7 @@ struct Row {
   std::uint64_t inputs_before = 0;
 
   [[nodiscard]] std::uint64_t weight() const { return 1 + inputs_before; }
-  [[nodiscard]] Operand operand() const;
+  [[nodiscard]] Operand operand() const { return observation.operand(); }
 };
 
 using Rows = std::vector<const Row*>;
@@ -40,9 +40,11 @@ class Sample {
   [[nodiscard]] const Keys& keys() const { return keys_; }
   [[nodiscard]] const Conversion& conversion() const { return conversion_; }
 
+  [[nodiscard]] bool has_bits_as_inputs() const { return conversion_.from.kind != FormatKind::text && keys_.op() == Op::convert; }
+
   [[nodiscard]] const Rows& rows() const { return rows_; }
 
-  /// In the order of bit patterns, and otherwise as they came. Text is in the order of its values.
+  /// In the order of bit patterns, and otherwise as they came. Text and operations are in the order of their values.
   [[nodiscard]] const Rows& rows_by_input() const;
 
   /// Keeps a copy of everything that `observation` refers to.
@@ -67,6 +69,7 @@ class Sample {
   std::deque<Row> storage_;
   std::deque<std::string> texts_;
   std::deque<Printed> printed_;
+  std::deque<Terms> terms_;
   std::deque<std::vector<std::uint64_t>> shapes_;
 };
 

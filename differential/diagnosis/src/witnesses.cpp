@@ -3,9 +3,7 @@
 namespace halfulp::diagnosis {
 
 Number input_of(const Format& from, const Operand& operand) {
-  const auto* bits = std::get_if<std::uint64_t>(&operand.input);
-  return bits != nullptr ? Number::of(from, *bits)
-                         : Number::of(std::get<std::string_view>(operand.input));
+  return number_of({from, from}, operand);
 }
 
 Number output_of(const Format& to, const Observation& observation) {

@@ -39,6 +39,13 @@ std::optional<std::uint64_t> steps_between(const Format& format, std::uint64_t a
   return std::max(first, second) - std::min(first, second);
 }
 
+void require_operands_of(Op op, const Observation& observation) {
+  if (op != Op::convert && !std::holds_alternative<const Terms*>(observation.input)) {
+    throw std::invalid_argument("op=" + std::string(op_name(op)) +
+                                " needs operands, which only pairs files and TestFloat's lines have");
+  }
+}
+
 bool is_left_open(const Keys& stated, oracle::OpenCase open_case) {
   return open_case != oracle::OpenCase::none && !stated.has("preset") &&
          (open_case != oracle::OpenCase::negative || !stated.has("negative"));

@@ -16,9 +16,14 @@ std::string Fault::id() const {
 }
 
 std::span<const Fault> all_faults() {
+  const auto faults = all_faults_of_operations();
+  return {std::ranges::find(faults, Op::convert, &Fault::op), faults.end()};
+}
+
+std::span<const Fault> all_faults_of_operations() {
   static const std::vector<Fault> faults = [] {
     std::vector<Fault> all;
-    for (const auto family : {reading_faults, rounding_faults, range_faults, writing_faults}) {
+    for (const auto family : {operating_faults, reading_faults, rounding_faults, range_faults, writing_faults}) {
       for (Fault& fault : family()) all.push_back(std::move(fault));
     }
     return all;
@@ -73,7 +78,7 @@ const Fault& find_fault(std::string_view id) {
   const std::string_view name = id.substr(0, id.find(':'));
   std::vector<std::string_view> names;
   std::vector<std::string> forms;
-  for (const Fault& fault : all_faults()) {
+  for (const Fault& fault : all_faults_of_operations()) {
     if (fault.id() == id) return fault;
     if (fault.variant.empty()) names.push_back(fault.name);
     if (fault.name == name) forms.push_back(fault.id());

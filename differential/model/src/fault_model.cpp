@@ -3,19 +3,22 @@
 #include <algorithm>
 
 #include "faults/fault_state.hpp"
-#include "format/numeral.hpp"
-#include "oracle/text.hpp"
+#include "halfulp/catalogue.hpp"
+#include "model/exact_input.hpp"
 
 namespace halfulp {
 namespace {
 
 FaultState initial_state(const Conversion& conversion, const Operand& operand) {
   FaultState state{operand.applied_to(conversion), operand.index};
-  if (const auto* bits = std::get_if<std::uint64_t>(&operand.input)) {
-    state.bits = *bits;
-    state.input = oracle::read_input(conversion, *bits);
-  } else {
-    state.input = oracle::value_of(require_numeral(std::get<std::string_view>(operand.input)));
+  auto [input, flags] = exact_input(state.conversion, operand);
+  state.input = std::move(input);
+  state.earlier_flags = flags;
+  if (const auto* bits = std::get_if<std::uint64_t>(&operand.input)) state.bits = *bits;
+  if (const auto* terms = std::get_if<const Terms*>(&operand.input)) {
+    state.op = (*terms)->op;
+    state.operand_bits = (*terms)->operands;
+    state.operand_format = std::exchange(state.conversion.from, decimal);
   }
   return state;
 }
@@ -23,7 +26,7 @@ FaultState initial_state(const Conversion& conversion, const Operand& operand) {
 }  // namespace
 
 void History::add(const Conversion& conversion, const Operand& operand) {
-  if (has_seen_subnormal) return;
+  if (has_seen_subnormal || std::holds_alternative<const Terms*>(operand.input)) return;
   const FaultState state = initial_state(conversion, operand);
   const Format& to = conversion.to;
   // A value that is far too small becomes zero before any subnormal is made.
@@ -60,7 +63,7 @@ oracle::Answer FaultModel::predict(const Operand& operand, const History& histor
   for (const Fault* fault : faults_) {
     if (fault->change_result != nullptr) fault->change_result(state, fault->parameter);
   }
-  return {state.result, exact.open_case};
+  return {{state.result.bits, merged(state.result.flags, state.earlier_flags)}, exact.open_case};
 }
 
 }  // namespace halfulp

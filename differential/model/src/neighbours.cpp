@@ -2,10 +2,9 @@
 
 #include <cmath>
 
-#include "format/numeral.hpp"
 #include "halfulp/detail/layout.hpp"
+#include "model/exact_input.hpp"
 #include "oracle/codec.hpp"
-#include "oracle/text.hpp"
 
 namespace halfulp {
 
@@ -37,14 +36,12 @@ Chance chance_in(const Format& to, std::uint64_t lower, bool negative, int binad
 }
 
 Neighbours neighbours_of(const Conversion& conversion, const Operand& operand) {
-  const auto* bits = std::get_if<std::uint64_t>(&operand.input);
-  const oracle::Value x =
-      bits != nullptr
-          ? oracle::read_input(conversion, *bits)
-          : oracle::value_of(require_numeral(std::get<std::string_view>(operand.input)));
+  const auto [x, earlier_flags] = exact_input(conversion, operand);
   const oracle::Answer lower = oracle::convert_value(to_lower_neighbour(conversion), x);
   const oracle::Answer upper = oracle::convert_value(to_upper_neighbour(conversion), x);
   Neighbours neighbours{lower.result, upper.result, {}};
+  for (Result* each : {&neighbours.lower, &neighbours.upper})
+    each->flags = merged(each->flags, earlier_flags);
   if (lower.result.bits == upper.result.bits || lower.open_case != oracle::OpenCase::none)
     return neighbours;
 

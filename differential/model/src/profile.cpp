@@ -15,9 +15,12 @@ bool Scope::holds(const Setting& setting, const Version& version) const {
                          // Provenance is free text, such as "AMD Radeon RX 9070 XT (gfx1201)".
                          if (stated != setting.provenance.end())
                            return contains(lower_case(stated->second), lower_case(value));
+                         if (condition.first == "op") return op_name(setting.keys.op()) == value;
                          return setting.keys.get(condition.first) == value;
                        });
   };
+  // What is known of a conversion says nothing of arithmetic in the same formats.
+  if (setting.keys.op() != Op::convert && !when.contains("op")) return false;
   return versions.holds(version) && std::all_of(when.begin(), when.end(), is_met) &&
          std::none_of(unless.begin(), unless.end(), is_met);
 }

@@ -9,7 +9,10 @@
 namespace halfulp {
 namespace {
 
-std::uint64_t input_of(const Failure& failure) { return failure.input.code.value_or(Code{}).bits; }
+/// Operands are padded hex, so their text is in the order of their bits.
+std::pair<std::uint64_t, std::string> input_of(const Failure& failure) {
+  return {failure.input.code.value_or(Code{}).bits, failure.input.operands};
+}
 
 /// Keeps the lowest inputs, so that the list does not depend on how the work was split.
 void keep_first_failures(std::vector<Failure>& failures) {

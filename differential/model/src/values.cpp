@@ -104,7 +104,7 @@ std::string show_value(const Format& format, std::uint64_t bits) {
 
 unsigned testfloat_flags(const Flags& flags) {
   return (flags.inexact ? inexact_flag : 0) | (flags.underflow ? underflow_flag : 0) |
-         (flags.overflow ? overflow_flag : 0) | (flags.invalid ? invalid_flag : 0);
+         (flags.overflow ? overflow_flag : 0) | (flags.invalid ? invalid_flag : 0) | (flags.division_by_zero ? division_flag : 0);
 }
 
 std::string show_flags(const Flags& flags) {
@@ -112,6 +112,7 @@ std::string show_flags(const Flags& flags) {
   if (flags.inexact) names.emplace_back("inexact");
   if (flags.underflow) names.emplace_back("underflow");
   if (flags.overflow) names.emplace_back("overflow");
+  if (flags.division_by_zero) names.emplace_back("division-by-zero");
   if (flags.invalid) names.emplace_back("invalid");
   return names.empty() ? "no flags" : join(names);
 }

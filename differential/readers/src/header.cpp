@@ -151,4 +151,17 @@ bool read_header_comment(std::string_view comment, Setting& setting) {
   return true;
 }
 
+bool read_operation_comment(std::string_view comment, Keys& keys) {
+  const std::size_t colon = comment.find_first_of(":=");
+  const auto key = Keys::find_operation_name(trim_pasted(comment.substr(0, colon)));
+  if (colon == std::string_view::npos || !key) return false;
+  const std::string before(keys.get(*key));
+  keys.set(*key, trim_pasted(trim_any(comment.substr(colon + 1), " \t\",;")));
+  if (!before.empty() && before != keys.get(*key)) {
+    throw std::invalid_argument(fmt::format("{} is given twice, as {} and as {}", *key,
+                                            quote(before), quote(keys.get(*key))));
+  }
+  return true;
+}
+
 }  // namespace halfulp

@@ -107,7 +107,7 @@ std::optional<std::string_view> closely_named(Words words, OtherKeys others) {
                     "format fmt name number");
   });
   const std::string rest = join(words, "");
-  for (const std::string_view key : Keys::names) {
+  for (const std::string_view key : Keys::conversion_names) {
     if (spells(rest, key)) return key;
   }
   for (const std::string_view key : provenance_keys) {
@@ -122,7 +122,7 @@ std::optional<std::string_view> named_by_a_word(const Words& words, OtherKeys co
     return std::ranges::any_of(words, [&](const std::string& word) { return spells(word, key); });
   };
   // In a longer name, from and to are mostly plain English.
-  for (const std::string_view key : Keys::names) {
+  for (const std::string_view key : Keys::conversion_names) {
     if (key != "from" && key != "to" && has(key)) return key;
   }
   if (has("producer")) return "producer";
@@ -160,7 +160,7 @@ bool takes(std::string_view key, std::string_view value) {
 
 std::vector<std::string_view> keys_alluded_to(const Words& words) {
   std::vector<std::string_view> keys;
-  for (const std::string_view key : Keys::names) {
+  for (const std::string_view key : Keys::conversion_names) {
     if (alludes_to(words, key)) keys.push_back(key);
   }
   return keys;
@@ -239,6 +239,10 @@ bool is_free_name(std::string_view name) {
   return has_any(words_of(name), "note notes comment comments description");
 }
 
+bool is_schema_2_column(std::string_view name) {
+  return schema_2_name(name, schema_2_keys) || schema_2_name(name, schema_2_columns);
+}
+
 UnreadColumn::UnreadColumn(std::string name, std::size_t index)
     : name_(std::move(name)),
       index_(index),
@@ -247,7 +251,7 @@ UnreadColumn::UnreadColumn(std::string name, std::size_t index)
 
 std::optional<std::string> UnreadColumn::note_on_name() {
   if (is_settled_) return std::nullopt;
-  if (schema_2_name(name_, schema_2_keys) || schema_2_name(name_, schema_2_columns)) {
+  if (is_schema_2_column(name_)) {
     is_settled_ = true;
     return schema_2_note("column", name_);
   }

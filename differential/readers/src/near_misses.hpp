@@ -19,6 +19,9 @@ using OtherKeys = std::initializer_list<std::string_view>;
 /// Whether `name` is kept for remarks, as `note` is, so that nothing under it is meant to be read.
 bool is_free_name(std::string_view name);
 
+/// Whether a pairs file reads a column of this name only at schema 2.
+bool is_schema_2_column(std::string_view name);
+
 /// A column of a pairs file that is not read. Its name or its cells may show that it was meant to
 /// be.
 class UnreadColumn {

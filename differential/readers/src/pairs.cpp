@@ -100,13 +100,14 @@ class PairsReader {
     if (!row_.split(line, columns_.delimiter)) line = read_quoted_lines(line);
     const auto is_empty = [](std::string_view cell) { return cell.empty(); };
     if (std::ranges::all_of(row_.cells(), is_empty) || is_decoration(line)) return;
-    // A quick test first: every header has a p, in "input", and a plain hex row has none.
+    // A quick test first: every header has a p, in "output", and a plain hex row has none.
     const bool may_be_header = std::ranges::any_of(line, [](char c) { return (c | ' ') == 'p'; }) &&
-                               contains(lower_case(line), "input");
+                               contains(lower_case(line), "output");
     if (may_be_header && header_.take_header(line)) return;
     const std::uint64_t schema = schema_of_row();
+    const bool is_new_schema = std::exchange(is_schema_2_, schema >= 2) != (schema >= 2);
     header_.check_other_columns(row_.cells());
-    if (header_.start_row()) {
+    if (header_.start_row(schema) || is_new_schema) {
       series_by_cells_.clear();
       last_series_ = nullptr;
     }
@@ -224,7 +225,11 @@ class PairsReader {
     Series& series = *opened;
     const Conversion& conversion = series.conversion();
     Observation observation{.place = {line_number}, .index = header_.row_index()};
-    read_input(conversion.from, observation);
+    if (setting.keys.has("op") || !(columns_.input || columns_.input_value)) {
+      read_operands({setting.keys.op(), conversion}, observation);
+    } else {
+      read_input(conversion.from, observation);
+    }
 
     const bool has_bits = !cell(columns_.output).empty();
     const std::string_view number =
@@ -251,6 +256,7 @@ class PairsReader {
     }
     if (const std::string_view last = optional_cell(columns_.input_last); !last.empty()) {
       if (conversion.from == decimal) throw std::invalid_argument("text cannot form a run");
+      if (setting.keys.op() != Op::convert) throw std::invalid_argument("operations cannot form a run");
       if (observation.flags) throw std::invalid_argument("a run cannot have flags");
       observation.last_input = parse_bits(conversion.from, last);
     }
@@ -260,6 +266,29 @@ class PairsReader {
   RunLedger* ledger_of(const Setting& setting, const Series& series) {
     if (!last_ledger_) last_ledger_ = runs_.ledger_for(setting, series.conversion());
     return *last_ledger_;
+  }
+
+  void read_operands(const Operation& operation, Observation& observation) {
+    std::vector<std::string_view> texts;
+    for (const Column& column : columns_.operands)
+      texts.push_back(is_schema_2_ ? optional_cell(column) : std::string_view{});
+    while (!texts.empty() && texts.back().empty()) texts.pop_back();
+    const bool has_input_column = columns_.input || columns_.input_value;
+    if (!is_schema_2_ && !has_input_column) {
+      throw InputError(file_.name(), header_.header_line(),
+                       "the columns a, b and c belong to schema 2 of pairs files; add the line "
+                       "'# schema: 2' above the header");
+    }
+    if (operation.op == Op::convert && texts.empty() && has_input_column)
+      return read_input(operation.conversion.from, observation);
+    if (operation.op == Op::convert && texts.size() > 1)
+      throw std::invalid_argument("the row has several operands, so add a line such as '# op: add' above it");
+    if (!cell(columns_.input).empty()) texts.insert(texts.begin(), cell(columns_.input));
+    if (const auto empty = std::ranges::find(texts, ""); empty != texts.end())
+      throw std::invalid_argument(fmt::format("the row has no {}", "abc?"[empty - texts.begin()]));
+    terms_ = parse_terms(operation, texts, parse_bits);
+    observation.input = &terms_;
+    if (operation.op == Op::convert) observation.input = terms_.operands.a;
   }
 
   void read_input(const Format& from, Observation& observation) {
@@ -285,11 +314,13 @@ class PairsReader {
   }
 
   const OpenSeries& series_for_row(std::size_t line_number) {
-    if (last_series_ != nullptr && columns_.setting_keys.empty() && !columns_.random)
+    if (last_series_ != nullptr && columns_.setting_keys.empty() && columns_.operation_keys.empty() && !columns_.random)
       return *last_series_;
     cells_key_.assign(uses_random_cell() ? "r" : "-");
     for (const auto& [key, index] : columns_.setting_keys)
       cells_key_.append(cell(index)).push_back('\n');
+    for (const auto& [key, index] : columns_.operation_keys)
+      cells_key_.append(is_schema_2_ ? optional_cell(index) : "").push_back('\n');
     if (last_series_ != nullptr && cells_key_ == last_cells_key_) return *last_series_;
 
     last_series_ = nullptr;
@@ -307,6 +338,9 @@ class PairsReader {
     Setting in_row;
     for (const auto& [key, index] : columns_.setting_keys) {
       if (!cell(index).empty()) set_setting_key(in_row, key, cell(index));
+    }
+    for (const auto& [key, index] : columns_.operation_keys) {
+      if (is_schema_2_ && !optional_cell(index).empty()) in_row.keys.set(key, cell(index));
     }
     // Each observation carries its own R; this only says that there is one.
     if (uses_random_cell()) in_row.keys.set("random", "0");
@@ -339,6 +373,8 @@ class PairsReader {
   std::string joined_;
   std::array<std::string, 2> with_points_;
   Printed printed_;
+  Terms terms_;
+  bool is_schema_2_ = false;
 
   std::unordered_map<std::string, OpenSeries> series_by_cells_;
   std::string cells_key_;

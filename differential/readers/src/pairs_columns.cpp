@@ -42,6 +42,19 @@ PairsColumns::Column* named_column(PairsColumns& columns, std::string_view name)
   return name == "random" ? &columns.random : nullptr;
 }
 
+/// Returns whether schema 2 reads the column.
+bool take_schema_2_column(PairsColumns& columns, const std::string& name, std::size_t index) {
+  if (const auto key = Keys::find_operation_name(name)) {
+    columns.operation_keys.emplace_back(*key, index);
+    return true;
+  }
+  const bool is_operand = name == "a" || name == "b" || name == "c";
+  if (!is_operand && name != "flags") return false;
+  auto& column = is_operand ? columns.operands.at(static_cast<std::size_t>(name[0] - 'a')) : columns.flags;
+  if (!column) column = index;
+  return true;
+}
+
 std::optional<PairsColumns> parse_with(std::string_view line, char delimiter) {
   CsvRow row;
   if (!row.split(line, delimiter)) return std::nullopt;
@@ -57,8 +70,7 @@ std::optional<PairsColumns> parse_with(std::string_view line, char delimiter) {
       columns.setting_keys.emplace_back(*key, index);
     } else {
       // Words separated by blanks are probably a title, unless every one names a column.
-      if (delimiter == ' ') return std::nullopt;
-      if (name == "flags" && !columns.flags) columns.flags = index;
+      if (!take_schema_2_column(columns, name, index) && delimiter == ' ') return std::nullopt;
       columns.others.emplace_back(row.cells()[index], index);
       continue;
     }
@@ -66,7 +78,7 @@ std::optional<PairsColumns> parse_with(std::string_view line, char delimiter) {
     if (name != "input_last") columns.needed = index + 1;
     if (!seen.insert(name).second) repeated = name;
   }
-  if (!(columns.input || columns.input_value) || !(columns.output || columns.output_value)) {
+  if (!(columns.first_bits() || columns.input_value) || !(columns.output || columns.output_value)) {
     return std::nullopt;
   }
   if (!repeated.empty()) throw std::invalid_argument("two columns are named " + quote(repeated));
@@ -99,7 +111,7 @@ bool has_input_and_output(const PairsColumns& columns, std::string_view line,
     if (!column || (*column < cells.size() && cells[*column].empty())) column = otherwise;
     return column && *column < cells.size() ? cells[*column] : std::string_view{};
   };
-  const std::string_view input = cell(columns.input, columns.input_value);
+  const std::string_view input = cell(columns.first_bits(), columns.input_value);
   const std::string_view output = cell(columns.output, columns.output_value);
   return is_value(input) && is_value(output) && !(is_format_name(input) && is_format_name(output));
 }
@@ -131,7 +143,7 @@ class CommentCells {
   /// Whether a row starts the comment or, if `anywhere`, stands within it.
   [[nodiscard]] bool hold_row(bool anywhere) const {
     const std::size_t absent = row_.cells().size();
-    for (const auto& input : {columns_.input, columns_.input_value}) {
+    for (const auto& input : {columns_.first_bits(), columns_.input_value}) {
       for (const auto& output : {columns_.output, columns_.output_value}) {
         if (hold_row_in(input.value_or(absent), output.value_or(absent), anywhere)) return true;
       }
@@ -221,6 +233,11 @@ bool CsvRow::take_quoted(std::string_view& rest, char delimiter) {
   unquoted_.append(take_until(rest, delimiter));
   cells_.push_back(unwrap_cell(std::string_view(unquoted_).substr(start)));
   return true;
+}
+
+bool PairsColumns::reads_at_schema_2(std::size_t index) const {
+  return std::ranges::count(operands, Column(index)) > 0 ||
+         std::ranges::count(operation_keys, index, &std::pair<std::string_view, std::size_t>::second) > 0;
 }
 
 bool PairsColumns::is_reordering_of(const PairsColumns& other) const {

@@ -2,6 +2,7 @@
 
 // One line of a pairs file: its cells, and whether it is a header, a row or a comment.
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -41,10 +42,16 @@ struct PairsColumns {
   Column output_value;
   Column random;
   Column schema;
+  // These are among `others` too, since they are read only at schema 2.
+  std::array<Column, 3> operands;
+  std::vector<std::pair<std::string_view, std::size_t>> operation_keys;
   Column flags;  ///< It is read only at schema 2, and is among the others too.
   std::vector<std::pair<std::string_view, std::size_t>> setting_keys;
   std::vector<std::pair<std::string, std::size_t>> others;  ///< Those that are not read.
 
+  /// The bits that a row starts from.
+  [[nodiscard]] Column first_bits() const { return input ? input : operands[0]; }
+  [[nodiscard]] bool reads_at_schema_2(std::size_t index) const;
   [[nodiscard]] bool is_reordering_of(const PairsColumns& other) const;
 
   /// Nothing unless `line` names an input and an output column. Throws std::invalid_argument if it

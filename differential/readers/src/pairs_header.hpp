@@ -61,7 +61,8 @@ class HeaderState {
   }
 
   /// Returns whether the keys or the columns have changed since the last row.
-  bool start_row() {
+  bool start_row(std::uint64_t schema) {
+    if (has_changed_) settle_schema_2_names(schema >= 2);
     ++rows_;
     has_rows_ = has_rows_under_header_ = true;
     if (has_changed_) setting_ = overlay(setting_, std::exchange(pending_, {}));
@@ -77,6 +78,7 @@ class HeaderState {
           "spaces between them, it can name no column that verify does not know");
     }
     if (has_rows_) report_if_no_rows();
+    settle_schema_2_names(schema_ >= 2);
     if (has_rows_under_header_ &&
         (pending_.keys != Keys{} || pending_.provenance.contains("producer") ||
          pending_.provenance.contains("version")))
@@ -103,10 +105,29 @@ class HeaderState {
   static constexpr std::size_t longest_kept = 512;
 
   bool read_key(std::string_view comment) {
+    if (const std::size_t colon = comment.find_first_of(":=");
+        colon != std::string_view::npos && Keys::find_operation_name(comment.substr(0, colon))) {
+      operation_comments_.emplace_back(file_.line_number(), comment.substr(0, longest_kept));
+      return true;
+    }
     if (!read_header_comment(comment, pending_)) return false;
     if (const auto words = split(comment, " \t:=\",;"); lower_case(words.front()) == "schema")
       schema_ = parse_unsigned(words.back()).value_or(1);
     return true;
+  }
+
+  /// The schema may be stated after the names that need it, even in the row.
+  void settle_schema_2_names(bool are_read) {
+    for (const auto& [line, comment] : std::exchange(operation_comments_, {})) {
+      if (are_read) {
+        at_line(file_.name(), line, [&] { read_operation_comment(comment, pending_.keys); });
+      } else {
+        report_missed_key(line, comment, sink_);
+      }
+    }
+    for (const auto& [index, note] : std::exchange(schema_2_columns_, {})) {
+      if (!are_read || !columns_.reads_at_schema_2(index)) sink_.gap(Gap::Kind::key, {header_line_}, note, 1);
+    }
   }
 
   void miss_key(const std::string& text) {
@@ -155,9 +176,14 @@ class HeaderState {
     }
     columns_ = std::move(columns);
     doubtful_columns_.clear();
+    schema_2_columns_.clear();
     for (const auto& [name, index] : columns_.others) {
       UnreadColumn column(name, index);
-      if (const auto note = column.note_on_name()) miss_key(*note);
+      if (const auto note = column.note_on_name(); note && is_schema_2_column(name)) {
+        schema_2_columns_.emplace_back(index, *note);
+      } else if (note) {
+        miss_key(*note);
+      }
       if (!column.is_settled()) doubtful_columns_.push_back(std::move(column));
     }
     header_line_ = file_.line_number();
@@ -202,6 +228,8 @@ class HeaderState {
   Sink& sink_;
   std::vector<std::pair<std::size_t, std::string>> titles_;    // Each with its line number.
   std::vector<std::pair<std::size_t, std::string>> comments_;  // Those above the first header.
+  std::vector<std::pair<std::size_t, std::string>> operation_comments_;
+  std::vector<std::pair<std::size_t, std::string>> schema_2_columns_;  // Each index and its note.
   std::size_t first_title_line_ = 0;
   Setting setting_;
   Setting pending_;  // Stated since the last row.

@@ -28,7 +28,7 @@ Version read_version(const Json& text) {
 }
 
 std::string read_condition_value(const std::string& key, const Json& value) {
-  if (!Keys::find_name(key)) return value.string();
+  if (!Keys::find_name(key) && key != "op") return value.string();
   Keys keys;
   value.located([&] { keys.set(key, value.scalar()); });
   return std::string(keys.get(key));
@@ -37,7 +37,7 @@ std::string read_condition_value(const std::string& key, const Json& value) {
 Scope::Conditions read_conditions(const Json* object) {
   Scope::Conditions conditions;
   if (object == nullptr) return conditions;
-  object->allow_only({"from", "to", "round", "overflow", "negative", "flush", "tininess", "origin",
+  object->allow_only({"from", "to", "round", "overflow", "negative", "flush", "tininess", "op", "origin",
                       "device", "function", "compiler"});
   for (const Json& condition : object->members()) {
     auto& values = conditions[condition.key()];

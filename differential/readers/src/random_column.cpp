@@ -16,12 +16,8 @@ namespace {
 bool fits_with_random(const Conversion& conversion, const Observation& row,
                       std::optional<std::uint64_t> random) {
   if (!random || *random > detail::ones(conversion.random.bits)) return false;
-  Operand operand{.random = random};
-  if (const auto* text = std::get_if<std::string_view>(&row.input)) {
-    operand.input = *text;
-  } else {
-    operand.input = std::get<std::uint64_t>(row.input);
-  }
+  Operand operand = row.operand();
+  operand.random = random;
   const oracle::Answer answer = ask_oracle(conversion, operand);
   return answer.open_case != oracle::OpenCase::none ||
          shows_value(row, conversion.to, answer.result.bits);

@@ -40,19 +40,22 @@ std::size_t read_kind(const Json& name) {
 }
 
 Failure read_failure(const Json& entry) {
-  const Conversion conversion =
-      entry.located([&] { return parse_conversion(entry.at("conversion").string()); });
+  const Operation operation =
+      entry.located([&] { return Keys::parse(entry.at("conversion").string()).operation(); });
+  const Conversion& conversion = operation.conversion;
   const auto number = [&](const char* key, const Format& format) {
-    return Number::of(format,
-                      entry.located([&] { return parse_bits(format, entry.at(key).string()); }));
+    const std::string text = read_optional_text(entry, key);
+    if (text.empty() || text == "x") return Number::of(text);
+    return Number::of(format, entry.located([&] { return parse_bits(format, text); }));
   };
+  const bool has_operands = operation.op != Op::convert;
   Failure failure{.location = {.object = entry.at("location").string()},
                   .claim = entry.at("conversion").string(),
                   .conversion = conversion,
-                  .input = number("input", conversion.from),
-                  .observed = entry.at("observed").string() == "x"
-                                  ? Number::of("x")
-                                  : number("observed", conversion.to),
+                  .input = has_operands ? Number{.text = read_optional_text(entry, "input_value"),
+                                                 .operands = read_optional_text(entry, "input")}
+                                        : number("input", conversion.from),
+                  .observed = number("observed", conversion.to),
                   .expected = number("expected", conversion.to),
                   .reason = read_optional_text(entry, "reason"),
                   .deviation = read_optional_text(entry, "deviation")};

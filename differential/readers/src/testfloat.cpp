@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <stdexcept>
+#include <utility>
 
 #include "format/strings.hpp"
 #include "halfulp/names.hpp"
 #include "model/values.hpp"
 #include "near_misses.hpp"
 #include "readers/header.hpp"
+#include "support/counts.hpp"
 
 namespace halfulp {
 namespace {
@@ -23,6 +25,16 @@ constexpr auto rounding_modes =
                                                                   {"min", "rdn"},
                                                                   {"max", "rup"},
                                                                   {"odd", "rto"}});
+
+/// For "f16" and "muladd". Nothing if they are plain words.
+std::optional<Keys> operation_named_by(std::string_view format, std::string_view op) {
+  if (std::ranges::count(split("add sub mul div sqrt muladd fma"), op) == 0) return std::nullopt;
+  try {
+    return Keys::parse(fmt::format("from={0} to={0} op={1}", format, op));
+  } catch (const std::invalid_argument&) {
+    return std::nullopt;
+  }
+}
 
 /// Reads testfloat_gen's own words, such as "f32_to_f16 -rnear_even -tininessbefore".
 Keys keys_named_by(std::string_view text) {
@@ -40,6 +52,8 @@ Keys keys_named_by(std::string_view text) {
         continue;
       }
     }
+    if (const auto operation = i > 0 && !keys.has("from") ? operation_named_by(words[i - 1], word) : std::nullopt)
+      keys = keys.overridden_by(*operation);
     if (word == "exact" || word == "rx") keys.set("integer-inexact", "yes");
     if (word == "notexact") keys.set("integer-inexact", "no");
     if (word == "tininessbefore") keys.set("tininess", "before");
@@ -89,7 +103,8 @@ class TestFloatReader {
              parse_unsigned(field, 16);
     };
     const auto fields = split(line);
-    return fields.size() >= 2 && fits("from", fields[0]) && fits("to", fields[1]);
+    return fields.size() >= 2 && fits("from", fields[0]) &&
+           fits(operand_count(keys.op()) > 1 ? "from" : "to", fields[1]);
   }
 
   /// With an 8-bit format, a case can look like a date.
@@ -100,10 +115,15 @@ class TestFloatReader {
     return true;
   }
 
+  static bool read_op(std::string_view comment, Keys& keys) {
+    return Keys::find_operation_name(comment.substr(0, comment.find_first_of(":="))) == "op" &&
+           read_operation_comment(comment, keys);
+  }
+
   void read_other(std::string_view line) {
     Setting stated;
     if (const auto comment = comment_text(line)) {
-      if (!read_header_comment(*comment, stated)) {
+      if (!read_header_comment(*comment, stated) && !read_op(*comment, stated.keys)) {
         report_missed_key(file_.line_number(), *comment, sink_);
         if (starts_as_case(*comment) && (is_testfloat_line(*comment) || !is_date_or_time(*comment)))
           report_disabled_row(file_.line_number(), sink_);
@@ -138,6 +158,8 @@ class TestFloatReader {
                   "f32_to_f16.rminMag.txt, or pass {}, {} and {}",
                   Option{"from"}, Option{"to"}, Option{"round"}));
     }
+    op_ = setting.keys.op();
+    if (op_ == Op::dot) throw file_.error("TestFloat's lines cannot hold a dot product; use a pairs file");
     series_ = at_line(file_.name(), file_.line_number(), [&] { return sink_.open(setting); });
   }
 
@@ -152,11 +174,21 @@ class TestFloatReader {
     if (!series_) open_series();
     const Conversion& conversion = series_->conversion();
     try {
+      const std::size_t count = fields.size() - 2;
+      if (std::cmp_not_equal(count, operand_count(op_))) {
+        throw file_.error(fmt::format(
+            "this line has {} before its result and flags, but {} takes {}",
+            counted(count, "operand"), op_ == Op::convert ? "a conversion" : op_name(op_), operand_count(op_)));
+      }
+      std::array<std::uint64_t, 3> bits = {};
+      for (std::size_t i = 0; i < count; ++i) bits.at(i) = field_bits(conversion.from, fields[i]);
+      const Terms terms{op_, {bits[0], bits[1], bits[2]}};
       Observation observation{.place = {file_.line_number()},
-                              .input = field_bits(conversion.from, fields[0]),
-                              .output = field_bits(conversion.to, fields[1]),
+                              .input = bits[0],
+                              .output = field_bits(conversion.to, fields[count]),
                               .index = index_++};
-      read_testfloat_flags(fields[2], observation);
+      if (op_ != Op::convert) observation.input = &terms;
+      read_testfloat_flags(fields.back(), observation);
       series_->observe(observation);
     } catch (const InputError& error) {
       sink_.error(error);
@@ -168,6 +200,7 @@ class TestFloatReader {
   Sink& sink_;
   Setting setting_;
   std::unique_ptr<Series> series_;
+  Op op_ = Op::convert;
   bool has_unused_keys_ = false;
   std::uint64_t index_ = 0;
 };
@@ -184,13 +217,15 @@ void read_testfloat_flags(std::string_view text, Observation& observation) {
                        .underflow = (*flags & underflow_flag) != 0,
                        .overflow = (*flags & overflow_flag) != 0,
                        .invalid = (*flags & invalid_flag) != 0};
-  if ((*flags & ~(inexact_flag | underflow_flag | overflow_flag | invalid_flag)) != 0)
-    observation.contradiction = "it has a flag that no conversion raises";
+  const bool has_operands = std::holds_alternative<const Terms*>(observation.input);
+  observation.flags->division_by_zero = has_operands && (*flags & division_flag) != 0;
+  if (*flags != testfloat_flags(*observation.flags))
+    observation.contradiction = has_operands ? "it has a flag that no operation raises" : "it has a flag that no conversion raises";
 }
 
 bool is_testfloat_line(std::string_view line) {
   const auto fields = fields_of(line);
-  return fields.size() == 3 && fields[2].size() == 2 &&
+  return fields.size() >= 3 && fields.size() <= 5 && fields.back().size() == 2 &&
          std::ranges::all_of(fields, [](std::string_view field) {
            return field.size() % 2 == 0 && parse_unsigned(field, 16);
          });

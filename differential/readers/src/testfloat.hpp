@@ -8,7 +8,7 @@
 
 namespace halfulp {
 
-/// Whether `line` is an input, a result and two digits of flags, all in hex.
+/// Whether `line` is up to three operands, a result and two digits of flags, all in hex.
 bool is_testfloat_line(std::string_view line);
 
 /// Reads Berkeley TestFloat's lines. The function and mode come from the file's name, then from a

@@ -147,7 +147,7 @@ std::string Shown::phrase() const {
 }
 
 Shown show(const Number& number, Digits digits) {
-  Shown shown{"", number.text, number.flags ? show_flags(*number.flags) : ""};
+  Shown shown{number.operands, number.text, number.flags ? show_flags(*number.flags) : ""};
   if (!number.code) return shown;
   const auto& [format, bits] = *number.code;
   shown.bits = show_bits(format, bits);

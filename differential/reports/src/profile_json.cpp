@@ -52,6 +52,7 @@ Document key_conditions(const Statement& statement) {
   const Keys keys = statement.declared.with_defaults();
   Document when = Document::object();
   for (const std::string_view key : condition_keys) when[std::string(key)] = keys.get(key);
+  if (keys.op() != Op::convert) when["op"] = keys.get("op");
   return when;
 }
 
@@ -158,6 +159,7 @@ std::string profile_json(const Findings& findings, const Spelling& spell) {
       return entry;
     };
     if (statement.model != nullptr) {
+      if (statement.declared.op() != Op::convert && !statement.model->causes.empty()) profile["schema"] = 2;
       for (const Cause& cause : statement.model->causes | std::views::filter(is_statable))
         add_entry(cause.name, cause.fault != nullptr ? "fault" : "policy", cause.rule)["model"] =
             change_of(cause, statement);

@@ -27,6 +27,14 @@ constexpr auto roundings = std::to_array<Choice<Rounding>>({
     {"src", Rounding::src, "stochastic-c"},
     {"stochastic", Rounding::src},
 });
+constexpr auto ops = std::to_array<Choice<Op>>({{"convert", Op::convert},
+                                                {"add", Op::add},
+                                                {"sub", Op::sub, "subtract"},
+                                                {"mul", Op::mul, "multiply"},
+                                                {"div", Op::div, "divide"},
+                                                {"sqrt", Op::sqrt},
+                                                {"fma", Op::fma, "muladd"},
+                                                {"dot", Op::dot}});
 constexpr auto overflow_policies = std::to_array<Choice<Policy>>(
     {{"nosat", nosat}, {"satfinite", satfinite}, {"satpropagate", satpropagate}});
 constexpr auto negative_rules =
@@ -42,7 +50,7 @@ std::string canonical_value(std::string_view key, std::string_view value) {
   const auto among = [&](const auto& choices) {
     return name_of(choices, choose(choices, key, value));
   };
-  if (key == "from" || key == "to") return format_name(parse_format(value));
+  if (key == "from" || key == "to" || key == "accumulate") return format_name(parse_format(value));
   if (key == "round") return lower_case(value) == "stochastic" ? "stochastic" : among(roundings);
   if (key == "overflow") return among(overflow_policies);
   if (key == "negative") return among(negative_rules);
@@ -50,12 +58,31 @@ std::string canonical_value(std::string_view key, std::string_view value) {
   if (key == "tininess") return among(tininess_rules);
   if (key == "integer-inexact") return among(yes_or_no);
   if (key == "preset") return among(presets);
-  if (key == "random-bits") {
-    const std::uint64_t count = parse_unsigned(value).value_or(0);
-    if (count >= 1 && count <= 64) return std::to_string(count);
-    throw std::invalid_argument("random-bits must be from 1 to 64, not " + quote(value));
+  if (key == "op") return among(ops);
+  if (key == "unit") return lower_case(value);
+  if (key == "random" || key == "seed") return std::to_string(parse_random(key, value));
+  const std::uint64_t most = key == "group" ? 1024 : 64;
+  const std::uint64_t count = parse_unsigned(value).value_or(0);
+  if (count >= 1 && count <= most) return std::to_string(count);
+  throw std::invalid_argument(std::string(key) + " must be from 1 to " + std::to_string(most) +
+                              ", not " + quote(value));
+}
+
+std::optional<std::string_view> find_among(std::span<const std::string_view> names,
+                                           std::string_view text) {
+  std::string wanted = lower_case(trim(text));
+  std::replace(wanted.begin(), wanted.end(), '_', '-');
+  const auto found = std::find(names.begin(), names.end(), wanted);
+  return found == names.end() ? std::nullopt : std::optional(*found);
+}
+
+void require_fitting_op(const Keys& keys) {
+  for (const std::string_view key : Keys::operation_names) {
+    if (key != "op" && keys.has(key) && keys.op() != Op::dot)
+      throw std::invalid_argument(quote(key) + " applies only to op=dot");
   }
-  return std::to_string(parse_random(key, value));
+  if (keys.op() != Op::convert && keys.get("from") == "decimal")
+    throw std::invalid_argument("operands are bit patterns, so 'from' must name their format");
 }
 
 Random resolve_random(const Keys& keys) {
@@ -93,11 +120,14 @@ std::uint64_t parse_random(std::string_view key, std::string_view text) {
                               "in decimal or after 0x, not " + quote(text));
 }
 
+std::string_view op_name(Op op) { return ops.at(static_cast<std::size_t>(op)).name; }
+
 std::optional<std::string_view> Keys::find_name(std::string_view text) {
-  std::string wanted = lower_case(trim(text));
-  std::replace(wanted.begin(), wanted.end(), '_', '-');
-  const auto* found = std::find(names.begin(), names.end(), wanted);
-  return found == names.end() ? std::nullopt : std::optional(*found);
+  return find_among(conversion_names, text);
+}
+
+std::optional<std::string_view> Keys::find_operation_name(std::string_view text) {
+  return find_among(operation_names, text);
 }
 
 Keys Keys::parse(std::string_view text) {
@@ -109,7 +139,7 @@ Keys Keys::parse(std::string_view text) {
                                   "from=f32 to=f16 round=rtz");
     }
     const std::string_view key = word.substr(0, equals);
-    if (keys.has(find_name(key).value_or(key))) {
+    if (keys.has(find_among(names, key).value_or(key))) {
       throw std::invalid_argument(quote(key) + " is given twice");
     }
     keys.set(key, word.substr(equals + 1));
@@ -118,7 +148,7 @@ Keys Keys::parse(std::string_view text) {
 }
 
 void Keys::set(std::string_view key, std::string_view value) {
-  const auto name = find_name(key);
+  const auto name = find_among(names, key);
   if (!name) throw std::invalid_argument("unknown key " + quote(key) + "; use " + join(names));
   values_.insert_or_assign(*name, canonical_value(*name, trim(value)));
 }
@@ -148,9 +178,18 @@ Keys Keys::with_defaults() const {
   return standard.overridden_by(vendor).overridden_by(*this);
 }
 
+Op Keys::op() const { return has("op") ? choose(ops, "op", get("op")) : Op::convert; }
+
+void Keys::require_conversion(std::string_view subject) const {
+  require_fitting_op(*this);
+  if (op() != Op::convert)
+    throw std::invalid_argument("op=" + std::string(get("op")) + " does not apply to " + std::string(subject));
+}
+
 Conversion Keys::resolve() const {
   if (!has("from")) throw std::invalid_argument("'from' is missing: name the source format");
   if (!has("to")) throw std::invalid_argument("'to' is missing: name the target format");
+  require_fitting_op(*this);
   const Keys all = with_defaults();
   const auto chosen = [&](const auto& choices, std::string_view key) {
     return choose(choices, key, all.get(key));

@@ -75,6 +75,7 @@ std::string format_name(const Format& format) {
 
 Conversion parse_conversion(std::string_view keys) {
   const Keys stated = Keys::parse(keys);
+  stated.require_conversion("a conversion");
   stated.require_one_answer();
   return stated.resolve();
 }

@@ -39,7 +39,7 @@ Converted convert(const ConvertRequest& request);
 
 struct ExplainRequest {
   Keys keys;
-  std::string value;
+  std::string value;  ///< For an operation, its operands with blanks between, and commas in lists.
 };
 
 diagnosis::Explanation explain(const ExplainRequest& request);

@@ -55,6 +55,7 @@ class Judge {
 
   [[nodiscard]] const Conversion& conversion() const { return conversion_; }
 
+  [[nodiscard]] Op op() const { return op_; }
   [[nodiscard]] bool has_unknown_bits() const { return has_unknown_bits_; }
   /// Whether a profile has anything to say.
   [[nodiscard]] bool has_profile() const {
@@ -94,6 +95,7 @@ class Judge {
 
   const Profile* profile_;
   Keys stated_keys_;
+  Op op_;
   bool has_unknown_bits_;
   Conversion conversion_;
   std::optional<OracleMemo> memo_;  // Only a long series repays its memory.

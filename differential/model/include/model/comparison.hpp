@@ -56,6 +56,9 @@ inline CodeVerdict judge_code(const Format& format, std::uint64_t observed, std:
   return {Verdict::mismatch, steps};
 }
 
+/// Throws std::invalid_argument if an operation is claimed of a file that records conversions.
+void require_operands_of(Op op, const Observation& observation);
+
 /// Whether the keys, as they were stated, leave a converter free to give any code in this case.
 bool is_left_open(const Keys& stated, oracle::OpenCase open_case);
 

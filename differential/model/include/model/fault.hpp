@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "halfulp/conversion.hpp"
+#include "halfulp/operation.hpp"
 #include "support/message.hpp"
 
 namespace halfulp {
@@ -30,12 +30,16 @@ struct Fault {
   /// Within one binade of the source, a larger magnitude never gives a smaller result.
   bool is_monotonic = false;
 
+  Op op = Op::convert;  ///< If it is not a conversion, the one operation that can have this fault.
+
   /// NAME or NAME:VARIANT.
   [[nodiscard]] std::string id() const;
 };
 
-/// Every form of every fault, in the order in which they act.
+/// Every form of every fault of a conversion, in the order in which they act.
 std::span<const Fault> all_faults();
+/// The same, after those that only an operation can have.
+std::span<const Fault> all_faults_of_operations();
 
 /// Whether, with these faults together, the inputs of one step of the oracle that give one output
 /// are consecutive. Two inputs then speak for all that lie between them.

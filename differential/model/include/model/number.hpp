@@ -20,6 +20,7 @@ struct Number {
   std::optional<Code> code = {};
   std::string text = {};  ///< As a file or a user wrote it, or in decimal if no code holds it.
   std::optional<Flags> flags = {};
+  std::string operands = {};  ///< Their bits, if `text` is an expression.
 
   static Number of(const Format& format, std::uint64_t bits) { return {Code{format, bits}}; }
   /// Long text is cut, so that an outcome stays small.

@@ -16,6 +16,7 @@
 #include "format/keys.hpp"
 #include "format/numeral.hpp"
 #include "halfulp/conversion.hpp"
+#include "model/engine.hpp"
 #include "model/gap.hpp"
 #include "model/tensor.hpp"
 #include "oracle/text.hpp"
@@ -83,7 +84,7 @@ inline constexpr std::uint64_t undefined_output = 0x7878'7878'7878'7878;
 /// Its views are valid only during the call that it is passed to.
 struct Observation {
   Place place;
-  std::variant<std::uint64_t, std::string_view, UnknownInput> input;  ///< Bits, text or neither.
+  std::variant<std::uint64_t, std::string_view, UnknownInput, const Terms*> input;
   std::variant<std::uint64_t, const Printed*> output;
   std::optional<Flags> flags = {};
   std::optional<std::uint64_t> random = {};  ///< R, in place of the setting's.
@@ -95,6 +96,13 @@ struct Observation {
   bool is_repeat = false;
   /// Makes it a run: each input up to this one, in the order of bit patterns, gave the output.
   std::optional<std::uint64_t> last_input = {};
+
+  /// The input must be known.
+  [[nodiscard]] Operand operand() const {
+    if (const auto* bits = std::get_if<std::uint64_t>(&input)) return {*bits, index, random};
+    if (const auto* terms = std::get_if<const Terms*>(&input)) return {*terms, index, random};
+    return {std::get<std::string_view>(input), index, random};
+  }
 };
 
 struct TestVector {

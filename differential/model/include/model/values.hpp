@@ -40,6 +40,7 @@ std::string show_value(const Format& format, std::uint64_t bits);
 inline constexpr unsigned inexact_flag = 0x01;
 inline constexpr unsigned underflow_flag = 0x02;
 inline constexpr unsigned overflow_flag = 0x04;
+inline constexpr unsigned division_flag = 0x08;
 inline constexpr unsigned invalid_flag = 0x10;
 unsigned testfloat_flags(const Flags& flags);
 

@@ -2,12 +2,14 @@
 
 // What the rules of faults are written with.
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <utility>
 
 #include "halfulp/conversion.hpp"
 #include "halfulp/detail/layout.hpp"
+#include "model/engine.hpp"
 #include "model/fault.hpp"
 #include "oracle/convert.hpp"
 #include "oracle/value.hpp"
@@ -28,7 +30,18 @@ struct FaultState {
   std::uint64_t bits = 0;  ///< Of the source, unless that is text.
   oracle::Value input = {};
   Result result = {};
+  // For an operation, `input` is its exact result. The source is then text, which has no format.
+  Op op = Op::convert;
+  Operands operand_bits = {};
+  Format operand_format = {};
+  Flags earlier_flags = {};  ///< Raised before the last rounding.
 
+  [[nodiscard]] std::array<oracle::Value, 3> operands() const {
+    Conversion reading = conversion;
+    reading.from = operand_format;
+    return {oracle::read_input(reading, operand_bits.a), oracle::read_input(reading, operand_bits.b),
+            oracle::read_input(reading, operand_bits.c)};
+  }
   [[nodiscard]] const Format& from() const { return conversion.from; }
   [[nodiscard]] const Format& to() const { return conversion.to; }
 
@@ -68,6 +81,9 @@ struct FaultState {
 };
 
 // The parts of the library, in the order in which they act.
+
+/// An operation rounds on its way.
+std::vector<Fault> operating_faults();
 
 /// The converter starts from another value than its input's.
 std::vector<Fault> reading_faults();

@@ -55,4 +55,7 @@ void report_disabled_row(std::size_t line_number, Sink& sink);
 /// Takes in a comment of the form "key: value". Returns false for any other comment.
 bool read_header_comment(std::string_view comment, Setting& setting);
 
+/// The same for a key of arithmetic, such as "op: add".
+bool read_operation_comment(std::string_view comment, Keys& keys);
+
 }  // namespace halfulp

@@ -3,11 +3,12 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "halfulp/conversion.hpp"
+#include "halfulp/operation.hpp"
 
 namespace halfulp {
 
@@ -18,10 +19,15 @@ class Keys {
  public:
   static constexpr auto names = std::to_array<std::string_view>(
       {"from", "to", "round", "overflow", "negative", "flush", "tininess", "integer-inexact",
-       "preset", "random-bits", "random", "seed"});
+       "preset", "random-bits", "random", "seed", "op", "unit", "accumulate", "group", "kept-bits",
+       "sum-bits"});
+  static constexpr auto conversion_names = std::span(names).first<12>();
+  static constexpr auto operation_names = std::span(names).subspan<12>();
 
-  /// The key that `text` spells, in any case and with `_` for `-`.
+  /// The key of a conversion that `text` spells, in any case and with `_` for `-`.
   static std::optional<std::string_view> find_name(std::string_view text);
+  /// The same for the keys that only arithmetic has. Few files can hold those.
+  static std::optional<std::string_view> find_operation_name(std::string_view text);
 
   /// Reads "key=value key=value".
   static Keys parse(std::string_view text);
@@ -43,6 +49,12 @@ class Keys {
   /// Whether `round` is "stochastic", which allows either neighbour of a value.
   [[nodiscard]] bool has_unknown_bits() const { return get("round") == "stochastic"; }
 
+  [[nodiscard]] Op op() const;
+  [[nodiscard]] Operation operation() const { return {op(), resolve()}; }
+  /// For work that knows no arithmetic. `subject` is such as "a tensor".
+  void require_conversion(std::string_view subject) const;
+
+  /// For an operation, it is how the operands are read and the exact result is rounded.
   /// With unknown bits and no seed, it is one of the conversions that are allowed.
   [[nodiscard]] Conversion resolve() const;
   /// For work that makes results, and so needs its random bits stated.
@@ -58,6 +70,7 @@ class Keys {
 };
 
 const std::vector<std::string_view>& preset_names();
+std::string_view op_name(Op op);
 
 /// Reads R or a seed: decimal, or hex after 0x.
 std::uint64_t parse_random(std::string_view key, std::string_view text);
