@@ -1,6 +1,7 @@
 find_package(Boost 1.74 REQUIRED CONFIG)
 
 add_library(halfulp_oracle STATIC
+  src/arithmetic.cpp
   src/blocks.cpp
   src/codec.cpp
   src/convert.cpp

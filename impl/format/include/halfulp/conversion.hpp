@@ -92,12 +92,13 @@ struct Conversion {
   friend constexpr bool operator==(const Conversion&, const Conversion&) = default;
 };
 
-/// The IEEE 754 exception flags that a conversion can raise.
+/// The IEEE 754 exception flags.
 struct Flags {
   bool inexact = false;
   bool underflow = false;
   bool overflow = false;
   bool invalid = false;
+  bool division_by_zero = false;
 
   friend constexpr bool operator==(const Flags&, const Flags&) = default;
 };
