@@ -6,6 +6,7 @@
 #include "halfulp/scalar.hpp"
 #include "halfulp/text.hpp"
 #include "halfulp/arithmetic.hpp"
+#include "halfulp/calculator.hpp"
 #include "impl/elements.hpp"
 #include "model/exact_input.hpp"
 

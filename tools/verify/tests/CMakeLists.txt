@@ -28,6 +28,7 @@ add_script_test("checkpoints are held to their claims, and faults are named" che
 add_script_test("runs stand for every input in them" runs_test.py)
 add_script_test("stochastic rounding is held to its fractions" stochastic_test.py)
 add_script_test("stochastic tensors are held to their fractions" stochastic_tensors_test.py)
+add_script_test("captures of arithmetic get their exact results" operations_test.py)
 add_script_test("each real quantiser's output gets its verdict" real_checkpoints_test.py)
 add_script_test("each outside checkpoint gets its verdict" real_checkpoints_test.py
   ARGUMENTS outside)
