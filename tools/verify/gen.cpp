@@ -16,6 +16,7 @@ class GenCommand : public Command {
     options.text("--format", form_, "FORM", "pairs (default), testfloat, raw or readmemh");
     options.text("--part", part_, "PART",
                  "For raw and readmemh: both (default), inputs or outputs");
+    options.text("--with", with_, "FIELD,...", "Further fields: random, flags and mask");
     options.text("-o,--output", output_, "FILE", "The default is standard output");
     options.text("--cover", cover_, "all|edges",
                  "The default is all up to 16 bits; all takes up to 24");
@@ -51,6 +52,7 @@ class GenCommand : public Command {
   std::string quantizer_inputs() {
     refuse_flags({{"format", form_.has_value()},
                   {"part", part_.has_value()},
+                  {"with", with_.has_value()},
                   {"boundaries", boundaries_.has_value()}},
                  "does not apply to a quantiser's inputs, which are a safetensors file");
     if (!output_)
@@ -64,13 +66,14 @@ class GenCommand : public Command {
   std::string vectors() {
     refuse_quantizer_flags(quantizer_);
     const VectorLayout layout =
-        VectorLayout::parse(form_.value_or("pairs"), part_.value_or("both"));
+        VectorLayout::parse(form_.value_or("pairs"), part_.value_or("both"), with_.value_or(""));
     if (layout.form == VectorLayout::Form::testfloat)
       keys_ = Keys::parse("integer-inexact=no").overridden_by(keys_);
     api::GenRequest request{keys_};
     if (cover_) request.cover = parse_cover(*cover_);
     request.boundaries = boundaries_.value_or(request.boundaries);
     request.noise_seed = noise_seed_.value_or(request.noise_seed);
+    request.has_random = layout.has_random;
     api::Vectors vectors = api::gen(request);
     vectors.setting.provenance["source"] = "verify gen";
     return write_vectors(vectors.setting, vectors.rows, layout);
@@ -80,6 +83,7 @@ class GenCommand : public Command {
   Keys keys_;
   std::optional<std::string> form_;
   std::optional<std::string> part_;
+  std::optional<std::string> with_;
   std::optional<std::string> output_;
   std::optional<std::string> cover_;
   std::optional<std::uint64_t> boundaries_;
