@@ -41,7 +41,8 @@ std::vector<std::uint64_t> ends_of_each_sort(const Conversion& conversion,
 }  // namespace
 
 std::vector<std::uint64_t> Calls::put_to(Subject& converter) const {
-  return converter.apply(random.empty() ? Operands{inputs} : Operands{inputs, random}, 0, {});
+  return converter.apply(random.empty() ? OperandColumns{inputs} : OperandColumns{inputs, random},
+                         0, {});
 }
 
 std::optional<std::uint64_t> Calls::random_of(std::size_t element) const {

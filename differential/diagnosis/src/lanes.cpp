@@ -30,7 +30,7 @@ class OneLane : public Subject {
     return apply({inputs, drawn}, first_index, conditions);
   }
 
-  std::vector<std::uint64_t> apply(const Operands& operands, std::uint64_t first_index,
+  std::vector<std::uint64_t> apply(const OperandColumns& operands, std::uint64_t first_index,
                                    const CallConditions& conditions) override {
     const std::size_t lanes = converter_.lanes();
     std::vector<std::vector<std::uint64_t>> spread(operands.size());

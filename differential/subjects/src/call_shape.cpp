@@ -108,7 +108,7 @@ CallShape CallShape::parse(std::string_view text) {
   return shape;
 }
 
-Operands slice_of(Operands operands, std::size_t first, std::size_t count) {
+OperandColumns slice_of(OperandColumns operands, std::size_t first, std::size_t count) {
   for (auto& operand : operands) operand = operand.subspan(first, count);
   return operands;
 }

@@ -60,7 +60,7 @@ FunctionConverter::FunctionConverter(CallShape shape, OperandFunction function, 
 
 FunctionConverter::~FunctionConverter() = default;
 
-std::vector<std::uint64_t> FunctionConverter::apply(const Operands& operands,
+std::vector<std::uint64_t> FunctionConverter::apply(const OperandColumns& operands,
                                                     std::uint64_t first_index,
                                                     const CallConditions& conditions) {
   const CallShape& layout = shape();

@@ -24,7 +24,7 @@ class WholeCalls : public Subject {
     return apply({inputs, drawn}, first_index, conditions);
   }
 
-  std::vector<std::uint64_t> apply(const Operands& operands, std::uint64_t first_index,
+  std::vector<std::uint64_t> apply(const OperandColumns& operands, std::uint64_t first_index,
                                    const CallConditions& conditions) override {
     const std::size_t count = operands.front().size();
     if (count % lanes() == 0) return route_->apply(operands, first_index, conditions);

@@ -63,7 +63,7 @@ inline void append_run(std::vector<OutputRun>& runs, OutputRun run) {
 }
 
 /// The bit patterns of each operand, such as the inputs and their R. All have one length.
-using Operands = std::vector<std::span<const std::uint64_t>>;
+using OperandColumns = std::vector<std::span<const std::uint64_t>>;
 
 /// A converter under test. One thread at a time may use it. Its calls throw ConverterFailure.
 class Subject {
@@ -79,7 +79,8 @@ class Subject {
                                              const CallConditions& conditions = {}) = 0;
 
   /// As convert(), with every operand stated. The first element goes in lane 0.
-  virtual std::vector<std::uint64_t> apply(const Operands& operands, std::uint64_t first_index,
+  virtual std::vector<std::uint64_t> apply(const OperandColumns& operands,
+                                           std::uint64_t first_index,
                                            const CallConditions& conditions) {
     return convert(operands.front(), first_index, conditions);
   }

@@ -60,7 +60,7 @@ class OperandSubject : public Subject {
                                      const CallConditions& conditions) final {
     return apply({inputs}, first_index, conditions);
   }
-  std::vector<std::uint64_t> apply(const Operands& operands, std::uint64_t first_index,
+  std::vector<std::uint64_t> apply(const OperandColumns& operands, std::uint64_t first_index,
                                    const CallConditions& conditions) override = 0;
   [[nodiscard]] std::size_t lanes() const final { return shape_.lanes; }
 
@@ -72,6 +72,6 @@ class OperandSubject : public Subject {
 };
 
 /// The same `count` elements of each operand.
-Operands slice_of(Operands operands, std::size_t first, std::size_t count);
+OperandColumns slice_of(OperandColumns operands, std::size_t first, std::size_t count);
 
 }  // namespace halfulp

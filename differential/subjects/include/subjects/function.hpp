@@ -26,7 +26,7 @@ class FunctionConverter : public OperandSubject {
                     RangeFunction range = {});
   ~FunctionConverter() override;
 
-  std::vector<std::uint64_t> apply(const Operands& operands, std::uint64_t first_index,
+  std::vector<std::uint64_t> apply(const OperandColumns& operands, std::uint64_t first_index,
                                    const CallConditions& conditions) override;
   std::vector<OutputRun> convert_range(std::uint32_t first, std::uint64_t count) override;
   [[nodiscard]] bool allows(const CallConditions& conditions) const override;

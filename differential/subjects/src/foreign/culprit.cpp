@@ -19,7 +19,7 @@ class CulpritSearch : public OperandSubject {
         timeout_(timeout),
         named_files_(std::move(named_files)) {}
 
-  std::vector<std::uint64_t> apply(const Operands& operands, std::uint64_t first_index,
+  std::vector<std::uint64_t> apply(const OperandColumns& operands, std::uint64_t first_index,
                                    const CallConditions& conditions) override {
     try {
       return inner_->apply(operands, first_index, conditions);
@@ -29,7 +29,7 @@ class CulpritSearch : public OperandSubject {
                                fresh.apply(slice_of(operands, begin, end - begin),
                                            first_index + begin, conditions);
                              });
-      rethrow(failure, at ? slice_of(operands, *at, lanes()) : Operands(), conditions);
+      rethrow(failure, at ? slice_of(operands, *at, lanes()) : OperandColumns(), conditions);
     }
   }
 
@@ -80,7 +80,7 @@ class CulpritSearch : public OperandSubject {
   }
 
   /// `call` is empty if none was found.
-  [[noreturn]] void rethrow(const ConverterFailure& failure, const Operands& call,
+  [[noreturn]] void rethrow(const ConverterFailure& failure, const OperandColumns& call,
                             const CallConditions& conditions) const {
     std::string context;
     for (std::size_t i = 0; i < call.size(); ++i) {

@@ -19,7 +19,7 @@ class Filter : public OperandSubject {
   Filter(std::string command, const CallShape& shape, std::chrono::seconds timeout)
       : OperandSubject(shape), command_(std::move(command)), timeout_(timeout) {}
 
-  std::vector<std::uint64_t> apply(const Operands& operands, std::uint64_t /*first_index*/,
+  std::vector<std::uint64_t> apply(const OperandColumns& operands, std::uint64_t /*first_index*/,
                                    const CallConditions& conditions) override {
     std::vector<std::uint64_t> outputs(operands.front().size());
     for (std::size_t done = 0; done < outputs.size();) {
@@ -41,7 +41,7 @@ class Filter : public OperandSubject {
   }
 
  protected:
-  virtual void convert_batch(const Operands& operands, std::span<std::uint64_t> outputs) = 0;
+  virtual void convert_batch(const OperandColumns& operands, std::span<std::uint64_t> outputs) = 0;
 
   [[nodiscard]] std::size_t batch_length() const { return batch_length_; }
 
@@ -94,7 +94,7 @@ class RawFilter : public Filter {
 
  private:
   /// The operands of a call stay together, so that the filter need hold no more than those.
-  void convert_batch(const Operands& operands, std::span<std::uint64_t> outputs) override {
+  void convert_batch(const OperandColumns& operands, std::span<std::uint64_t> outputs) override {
     const CallShape& layout = shape();
     std::size_t record = 0;
     for (const Port& port : layout.inputs) record += layout.call_bytes(port);
@@ -162,7 +162,7 @@ class TextFilter : public Filter {
   }
 
  private:
-  void convert_batch(const Operands& operands, std::span<std::uint64_t> outputs) override {
+  void convert_batch(const OperandColumns& operands, std::span<std::uint64_t> outputs) override {
     const std::size_t count = outputs.size();
     run(write_hex_lines(operands, shape()), count, most_hex_reply_bytes(count),
         [&](const Child& child, const std::string& reply) {

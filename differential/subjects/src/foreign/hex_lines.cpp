@@ -88,7 +88,7 @@ void read_call(std::string_view line, const CallShape& shape, bool others_are_ba
 
 }  // namespace
 
-std::string write_hex_lines(const Operands& operands, const CallShape& shape) {
+std::string write_hex_lines(const OperandColumns& operands, const CallShape& shape) {
   std::string text;
   for (std::size_t first = 0; first < operands.front().size(); first += shape.lanes) {
     for (std::size_t i = 0; i < operands.size(); ++i) {

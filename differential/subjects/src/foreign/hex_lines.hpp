@@ -14,7 +14,7 @@
 namespace halfulp {
 
 /// A line has each lane of the first operand, and then of the next, with spaces between.
-std::string write_hex_lines(const Operands& operands, const CallShape& shape);
+std::string write_hex_lines(const OperandColumns& operands, const CallShape& shape);
 
 /// How much of a reply to `count` inputs is worth waiting for.
 constexpr std::size_t most_hex_reply_bytes(std::size_t count) { return 64 * count + 4096; }
@@ -27,7 +27,7 @@ std::vector<std::uint64_t> read_hex_lines(std::string_view reply, std::size_t co
 // The same, for one element a line.
 
 inline std::string write_hex_lines(std::span<const std::uint64_t> elements, std::size_t size) {
-  return write_hex_lines(Operands{elements}, CallShape{{{size}}, {size}});
+  return write_hex_lines(OperandColumns{elements}, CallShape{{{size}}, {size}});
 }
 inline std::vector<std::uint64_t> read_hex_lines(std::string_view reply, std::size_t count,
                                                  std::size_t size) {

@@ -13,7 +13,7 @@ class HostedConverter : public OperandSubject {
                   std::chrono::seconds timeout)
       : OperandSubject(shape), host_("the converter", host, timeout), timeout_(timeout) {}
 
-  std::vector<std::uint64_t> apply(const Operands& operands, std::uint64_t first_index,
+  std::vector<std::uint64_t> apply(const OperandColumns& operands, std::uint64_t first_index,
                                    const CallConditions& conditions) override {
     // A piece is whole batches, or one long batch, which is given more time.
     constexpr std::size_t usual = 1 << 13;
