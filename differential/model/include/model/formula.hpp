@@ -12,10 +12,9 @@ namespace halfulp::tensors {
 /// Arithmetic as data: a list of steps, each of which takes its operands from the results of the
 /// steps before it (postfix order).
 ///
-/// A step is done in doubles, and only the `round_` steps stand for a rounding. OperandColumns have
-/// at most 28 significant bits, so rounding a product or a quotient first to a double and then to
-/// f32 or less gives what one rounding would (Figueroa, "When is double rounding innocuous?",
-/// 1995).
+/// A step is done in doubles, and only the `round_` steps stand for a rounding. Operands have at
+/// most 28 significant bits, so rounding a product or a quotient first to a double and then to f32
+/// or less gives what one rounding would (Figueroa, "When is double rounding innocuous?", 1995).
 struct Formula {
   enum class Op : std::uint8_t {
     constant,
