@@ -6,6 +6,8 @@ if(NOT hwy_FOUND)
 endif()
 
 add_library(halfulp_impl STATIC
+  src/arithmetic/calculator.cpp
+  src/arithmetic/plan.cpp
   src/blocks/decoder.cpp
   src/blocks/encoder.cpp
   src/blocks/mx_plan.cpp
@@ -19,6 +21,7 @@ add_library(halfulp_impl STATIC
   src/text/parse.cpp
   src/text/print.cpp)
 halfulp_add_highway_sources(halfulp_impl
+  src/arithmetic/kernels.cpp
   src/blocks/int8_kernels.cpp
   src/blocks/kernels.cpp
   src/blocks/nvfp4_kernels.cpp
@@ -33,7 +36,7 @@ target_link_libraries(halfulp_impl PUBLIC halfulp_format PRIVATE hwy::hwy)
 # A parent project's -ffast-math must not reach the kernels.
 target_compile_options(halfulp_impl PRIVATE -fno-fast-math)
 
-# libhalfulp: the converters alone, for C and C++. It exports only the public headers' functions.
+# libhalfulp: the converters and arithmetic alone, for C and C++. It exports only the public headers' functions.
 add_library(halfulp SHARED src/c_interface.cpp src/blocks/c_interface.cpp
   $<TARGET_OBJECTS:halfulp_impl> $<TARGET_OBJECTS:halfulp_format>)
 add_library(halfulp::halfulp ALIAS halfulp)

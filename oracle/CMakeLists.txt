@@ -13,5 +13,5 @@ target_include_directories(halfulp_oracle PUBLIC include)
 target_link_libraries(halfulp_oracle PUBLIC halfulp_format Boost::headers)
 
 if(HALFULP_BUILD_TESTS)
-  halfulp_add_tests(oracle SOURCES tests/oracle_test.cpp LIBRARIES halfulp_oracle)
+  halfulp_add_tests(oracle SOURCES tests/arithmetic_test.cpp tests/oracle_test.cpp LIBRARIES halfulp_oracle)
 endif()

@@ -9,6 +9,7 @@ add_library(halfulp_props STATIC
   generators/choices.cpp
   generators/inputs.cpp
   laws/agreement.cpp
+  laws/arithmetic.cpp
   laws/blocks.cpp
   laws/property.cpp
   laws/quantized.cpp
@@ -22,6 +23,7 @@ endif()
 halfulp_add_tests(props
   SOURCES
     tests/agreement_test.cpp
+    tests/arithmetic_test.cpp
     tests/block_examples_test.cpp
     tests/block_kernels_test.cpp
     tests/block_laws_test.cpp

@@ -1,4 +1,4 @@
-halfulp_add_tests(impl SOURCES bulk_test.cpp float_test.cpp LIBRARIES halfulp_impl)
+halfulp_add_tests(impl SOURCES arithmetic_test.cpp bulk_test.cpp float_test.cpp LIBRARIES halfulp_impl)
 target_include_directories(impl_tests PRIVATE ../src)
 
 add_executable(c_interface_test c_interface_test.c)

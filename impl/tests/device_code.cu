@@ -1,5 +1,7 @@
-// Compiled, not run: the scalar converter and Float must be usable in CUDA and HIP kernels.
+// Compiled, not run: the scalar converter, arithmetic and Float must be usable in CUDA and HIP
+// kernels.
 
+#include "halfulp/arithmetic.hpp"
 #include "halfulp/float.hpp"
 
 extern "C" __attribute__((global)) void convert_on_device(halfulp::Conversion chosen,
@@ -14,4 +16,17 @@ extern "C" __attribute__((global)) void convert_on_device(halfulp::Conversion ch
   out[3] = narrow.is_infinite() || float(narrow) > in[1] ? 1 : 0;
   using Limits = std::numeric_limits<Fp8>;
   out[4] = narrow < Limits::max() && narrow >= Limits::min() ? Limits::quiet_NaN().bits() : 0;
+}
+
+extern "C" __attribute__((global)) void compute_on_device(halfulp::Operation chosen,
+                                                          std::uint64_t* out) {
+  using Half = halfulp::Float<halfulp::f16>;
+  out[0] = halfulp::compute(chosen, {out[0], out[1], out[2]}, 5).bits;
+  Half x = Half::from_bits(out[1]);
+  const Half y = Half::from_bits(out[2]);
+  x += y;
+  x -= sqrt(y);
+  x *= -y;
+  x /= fma(x, y, x);
+  out[1] = x.bits();
 }

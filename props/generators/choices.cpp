@@ -4,6 +4,7 @@
 #include <rapidcheck.h>
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "format/registry.hpp"
@@ -110,10 +111,19 @@ void draw_policy(Keys& keys) {
   if (draw_one_in(3)) keys.set("preset", draw_among(preset_names()));
 }
 
+Op draw_op() {
+  return draw_among(std::array{Op::add, Op::sub, Op::mul, Op::div, Op::sqrt, Op::fma});
+}
+
+Keys draw_keys(const Format& from, const Format& to) {
+  Keys keys = keys_between(from, to);
+  draw_rounding(keys);
+  draw_policy(keys);
+  return keys;
+}
+
 Case draw_case(const Format& from, const Format& to) {
-  Case drawn{keys_between(from, to)};
-  draw_rounding(drawn.keys);
-  draw_policy(drawn.keys);
+  Case drawn{draw_keys(from, to)};
   if (from == decimal) {
     drawn.text = draw_text(to);
   } else {

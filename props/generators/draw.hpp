@@ -10,6 +10,7 @@
 
 #include "generators/case.hpp"
 #include "halfulp/format.hpp"
+#include "halfulp/operation.hpp"
 
 namespace halfulp::props {
 
@@ -41,8 +42,17 @@ void draw_policy(Keys& keys);
 /// Aimed at the target's ties, subnormal edge and overflow edge, and at every source binade.
 std::uint64_t draw_input(const Format& from, const Format& to);
 
+/// add, sub, mul, div, sqrt or fma.
+Op draw_op();
+
+/// Aimed so that the exact result cancels, or lies on or just beside one of the same places.
+Operands draw_operands(const Operation& operation);
+
 /// Decimal or hex-float text, aimed at the same places, with long tails.
 std::string draw_text(const Format& to);
+
+/// Any mode and policy between two formats.
+Keys draw_keys(const Format& from, const Format& to);
 
 /// Any mode, policy and input between two formats.
 Case draw_case(const Format& from, const Format& to);

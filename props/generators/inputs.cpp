@@ -7,6 +7,7 @@
 #include "generators/draw.hpp"
 #include "halfulp/catalogue.hpp"
 #include "halfulp/detail/layout.hpp"
+#include "oracle/arithmetic.hpp"
 #include "oracle/codec.hpp"
 #include "oracle/convert.hpp"
 
@@ -42,10 +43,9 @@ Value draw_boundary(const Format& to) {
   return value;
 }
 
-std::uint64_t draw_near_boundary(const Format& from, const Format& to) {
+std::uint64_t draw_near(const Format& from, const Value& value) {
   const std::uint64_t bits =
-      oracle::convert_value({decimal, from, Rounding::rtz, satfinite}, draw_boundary(to))
-          .result.bits;
+      oracle::convert_value({decimal, from, Rounding::rtz, satfinite}, value).result.bits;
   const std::uint64_t unit = std::uint64_t{1} << from.padding_bits;
   switch (draw_between(0, 4)) {
     case 0:
@@ -82,11 +82,43 @@ std::uint64_t draw_input(const Format& from, const Format& to) {
   const int kind = draw_between(0, 7);
   std::uint64_t bits = 0;
   if (kind < 5) {
-    bits = draw_near_boundary(from, to) & detail::used_bits(from);
+    bits = draw_near(from, draw_boundary(to)) & detail::used_bits(from);
   } else {
     bits = kind < 7 ? draw_in_any_binade(from) : draw_bits(64);
   }
   return bits & detail::ones(8 * static_cast<int>(from.element_size()));
+}
+
+Operands draw_operands(const Operation& operation) {
+  const Format& from = operation.conversion.from;
+  const Format& to = operation.conversion.to;
+  const auto any = [&] { return draw_input(from, draw_between(0, 1) == 0 ? from : to); };
+  const int kind = draw_between(0, 5);
+  if (kind == 5) return {any(), any(), any()};
+
+  // The last operand to be drawn is solved for, so that the result comes close to the goal.
+  const Value goal = kind == 4 ? Value{} : draw_boundary(to);
+  const auto near = [&](const Value& x) { return draw_near(from, x) & detail::used_bits(from); };
+  const auto value = [&](std::uint64_t bits) { return oracle::decode(from, bits); };
+  const auto exact = [](Op op, const Value& x, const Value& y) {
+    return oracle::exact_value(op, Rounding::rne, x, y, {}).value;
+  };
+  // A term next to the goal leaves the other to supply a tie, and bits far below it.
+  const std::uint64_t term = kind < 3 ? near(goal) : any();
+  const std::uint64_t factor =
+      kind == 0 ? near({.magnitude = {draw_between(1, 15), draw_between(-12, 4)}}) : any();
+  switch (operation.op) {
+    case Op::add: return {term, near(exact(Op::sub, goal, value(term)))};
+    case Op::sub: return {term, near(exact(Op::sub, value(term), goal))};
+    case Op::mul: return {factor, near(exact(Op::div, goal, value(factor)))};
+    case Op::div: return {near(exact(Op::mul, goal, value(factor))), factor};
+    case Op::sqrt: return {near(exact(Op::mul, goal, goal))};
+    default: break;
+  }
+  if (kind < 3) {
+    return {factor, near(exact(Op::div, exact(Op::sub, goal, value(term)), value(factor))), term};
+  }
+  return {factor, term, near(exact(Op::sub, goal, exact(Op::mul, value(factor), value(term))))};
 }
 
 std::string draw_text(const Format& to) {

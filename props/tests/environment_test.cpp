@@ -10,6 +10,7 @@
 #include "generators/draw.hpp"
 #include "halfulp/catalogue.hpp"
 #include "laws/agreement.hpp"
+#include "laws/arithmetic.hpp"
 #include "laws/blocks.hpp"
 #include "tests/check_holds.hpp"
 #include "tests/fast_math_caller.hpp"
@@ -86,6 +87,22 @@ TEST_CASE("the paths that could use the float unit ignore the host's state on ev
     INFO(differences);
     CHECK(differences.empty());
   }
+}
+
+TEST_CASE("arithmetic neither follows nor changes the host's floating-point state") {
+  check_holds(1'000, [] {
+    const Format format = draw_among(std::array{bf16, f16, f8e5m2, f32});
+    const Keys keys =
+        draw_between(0, 1) == 0 ? keys_between(format, format) : draw_keys(format, format);
+    const Op op = draw_op();
+    const std::vector<Operands> buffer = draw_operand_buffer({op, keys.resolve()});
+    const int rounding = draw_among(host_roundings);
+    const HostState state(rounding, draw_between(0, 1) == 1);
+    std::feclearexcept(FE_ALL_EXCEPT);
+    const std::string difference = find_arithmetic_disagreement(op, keys, buffer);
+    if (!difference.empty()) fail(difference);
+    if (std::fetestexcept(FE_ALL_EXCEPT) != 0) fail("a flag of the host was raised");
+  });
 }
 
 TEST_CASE("blocks do not change with the host's rounding mode or FTZ and DAZ") {

@@ -12,6 +12,8 @@
 #include "generators/draw.hpp"
 #include "halfulp/catalogue.hpp"
 #include "halfulp/detail/layout.hpp"
+#include "laws/arithmetic.hpp"
+#include "oracle/compute.hpp"
 #include "tests/check_holds.hpp"
 #include "tests/real.hpp"
 
@@ -41,13 +43,32 @@ bool fit_range(Real& x, int direction, const Format& to, mpfr_rnd_t mode) {
   return direction != 0;
 }
 
-void require_mpfr_agrees(const Format& from) {
+std::pair<const char*, mpfr_rnd_t> draw_mpfr_mode() {
   const std::array<std::pair<const char*, mpfr_rnd_t>, 5> modes = {{{"rne", MPFR_RNDN},
                                                                     {"rtz", MPFR_RNDZ},
                                                                     {"raz", MPFR_RNDA},
                                                                     {"rup", MPFR_RNDU},
                                                                     {"rdn", MPFR_RNDD}}};
-  const auto [name, mode] = draw_among(modes);
+  return draw_among(modes);
+}
+
+/// `theirs` has been rounded to the precision of `to`, with no limits on its exponent. Returns ""
+/// or how `result` differs from it, leaving out the flags that rounding does not raise.
+std::string difference_from_mpfr(const Result& result, Real& theirs, int direction,
+                                 const Format& to, mpfr_rnd_t mode) {
+  const bool tiny = mpfr_underflow_p() != 0 ||
+                    (mpfr_regular_p(theirs.get()) && mpfr_get_exp(theirs.get()) < 2 - to.bias);
+  const bool inexact = fit_range(theirs, direction, to, mode);
+  const Flags flags = {inexact, tiny && inexact, mpfr_overflow_p() != 0, result.flags.invalid,
+                       result.flags.division_by_zero};
+  Real ours(64);
+  ours.set_bits(to, result.bits);
+  if (!ours.is_same_as(theirs)) return "MPFR gives another value";
+  return result.flags == flags ? "" : "MPFR raises other flags";
+}
+
+void require_mpfr_agrees(const Format& from) {
+  const auto [name, mode] = draw_mpfr_mode();
   const Format to = draw_ieee_format();
   Case drawn{keys_between(from, to)};
   drawn.keys.set("round", name);
@@ -65,18 +86,54 @@ void require_mpfr_agrees(const Format& from) {
     input.set_bits(from, drawn.bits);
     direction = mpfr_set(theirs.get(), input.get(), mode);
   }
-  // At this point it has been rounded with no lower limit on the exponent.
-  const bool tiny = mpfr_underflow_p() != 0 ||
-                    (mpfr_regular_p(theirs.get()) && mpfr_get_exp(theirs.get()) < 2 - to.bias);
-  const bool inexact = fit_range(theirs, direction, to, mode);
-  const bool overflow = mpfr_overflow_p() != 0;
-
   const Result result = ask_oracle(drawn.keys.resolve(), drawn.request()).result;
-  Real ours(64);
-  ours.set_bits(to, result.bits);
-  if (!ours.is_same_as(theirs)) fail(drawn, "oracle", "MPFR gives another value");
-  if (result.flags != Flags{inexact, tiny && inexact, overflow, result.flags.invalid})
-    fail(drawn, "oracle", "MPFR raises other flags");
+  const std::string difference = difference_from_mpfr(result, theirs, direction, to, mode);
+  if (!difference.empty()) fail(drawn, "oracle", difference);
+}
+
+int compute_by_mpfr(Op op, mpfr_ptr out, mpfr_ptr a, mpfr_ptr b, mpfr_ptr c, mpfr_rnd_t mode) {
+  switch (op) {
+    case Op::add: return mpfr_add(out, a, b, mode);
+    case Op::sub: return mpfr_sub(out, a, b, mode);
+    case Op::mul: return mpfr_mul(out, a, b, mode);
+    case Op::div: return mpfr_div(out, a, b, mode);
+    case Op::sqrt: return mpfr_sqrt(out, a, mode);
+    default: return mpfr_fma(out, a, b, c, mode);
+  }
+}
+
+void require_mpfr_computes_alike() {
+  const auto [name, mode] = draw_mpfr_mode();
+  const Format from = draw_ieee_format();
+  const Format to = draw_between(0, 1) == 0 ? from : draw_ieee_format();
+  Keys keys = keys_between(from, to);
+  keys.set("round", name);
+  const Operation operation = {draw_op(), keys.resolve()};
+  const Operands operands = draw_operands(operation);
+
+  Real a(64);
+  Real b(64);
+  Real c(64);
+  a.set_bits(from, operands.a);
+  b.set_bits(from, operands.b);
+  c.set_bits(from, operands.c);
+  const int count = operand_count(operation.op);
+  const bool takes_nan = mpfr_nan_p(a.get()) != 0 || (count > 1 && mpfr_nan_p(b.get()) != 0) ||
+                         (count > 2 && mpfr_nan_p(c.get()) != 0);
+  Real theirs(to.mantissa_bits + 1);
+  mpfr_clear_flags();
+  const int direction =
+      compute_by_mpfr(operation.op, theirs.get(), a.get(), b.get(), c.get(), mode);
+
+  const Result result = oracle::compute(operation, operands).result;
+  // MPFR has no signalling NaNs, and raises its NaN flag for quiet ones.
+  const bool raises_alike = result.flags.division_by_zero == (mpfr_divby0_p() != 0) &&
+                            (takes_nan || result.flags.invalid == (mpfr_nanflag_p() != 0));
+  const std::string difference = raises_alike
+                                     ? difference_from_mpfr(result, theirs, direction, to, mode)
+                                     : "MPFR differs on invalid or on division by zero";
+  if (!difference.empty())
+    fail(difference + " for " + show_operation(operation.op, keys, operands));
 }
 
 #if defined(__x86_64__)
@@ -119,6 +176,10 @@ std::string find_f16c_difference() {
 TEST_CASE("the oracle agrees with MPFR between random IEEE formats") {
   check_holds(40'000,
               [] { require_mpfr_agrees(draw_between(0, 9) == 9 ? i64 : draw_ieee_format()); });
+}
+
+TEST_CASE("the oracle's arithmetic agrees with MPFR in random IEEE formats") {
+  check_holds(20'000, require_mpfr_computes_alike);
 }
 
 TEST_CASE("the oracle reads text as MPFR does") {

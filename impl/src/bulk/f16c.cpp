@@ -5,37 +5,18 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "bulk/control_state.hpp"
 #include "bulk/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace halfulp::bulk::HWY_NAMESPACE {
 
-#if !HWY_ARCH_X86 || HWY_TARGET > HWY_AVX2 || defined(HWY_DISABLE_F16C)
+#if !HWY_ARCH_X86_64 || HWY_TARGET > HWY_AVX2 || defined(HWY_DISABLE_F16C)
 
 NarrowKernel select_f16c_narrow(const NarrowPlan& /*plan*/) { return nullptr; }
 WidenKernel select_f16c_widen(const WidenPlan& /*plan*/) { return nullptr; }
 
 #else
-
-/// The instructions obey DAZ, raise flags and can trap. So they run in a state of their own, and
-/// the caller's is put back.
-class OwnControlState {
- public:
-  HWY_INLINE explicit OwnControlState(unsigned rounding) {
-    change_to((callers_ & _MM_EXCEPT_MASK) | _MM_MASK_MASK | rounding);
-  }
-  OwnControlState(const OwnControlState&) = delete;
-  OwnControlState& operator=(const OwnControlState&) = delete;
-  HWY_INLINE ~OwnControlState() { change_to(callers_); }
-
- private:
-  // Writing the register is slow enough to show on short buffers.
-  static HWY_INLINE void change_to(unsigned state) {
-    if (_mm_getcsr() != state) _mm_setcsr(state);
-  }
-
-  unsigned callers_ = _mm_getcsr();
-};
 
 /// The instruction lacks two directed modes, which choose between its results for up and down.
 enum class F16cMode : std::uint8_t { current, away, odd };
