@@ -16,9 +16,9 @@ namespace {
 class ExplainCommand : public Command {
  public:
   void declare(Options& options) override {
-    options.list(
-        "value", values_, "VALUE",
-        "A bit pattern (0x3f800000) or a number (1.5, -inf, 0x1.8p3); for an operation or a block format, several");
+    options.list("value", values_, "VALUE",
+                 "A bit pattern (0x3f800000) or a number (1.5, -inf, 0x1.8p3); for an operation or "
+                 "a block format, several");
     options.flag("--json", json_, "Print the explanation as JSON");
     options.group("Block formats");
     options.text("--format", blocks_.keys.format, "NAME", "A block format, as --to also takes");
@@ -48,7 +48,8 @@ Examples:
                   {"tensor-scale", blocks_.tensor_scale.has_value()}},
                  "is for a block format, such as mxfp4");
     if (values_.size() > 1 && keys_.op() == Op::convert)
-      throw std::invalid_argument("give one value; only an operation or a block format takes several");
+      throw std::invalid_argument(
+          "give one value; only an operation or a block format takes several");
     std::vector<std::string> operands;
     operands.reserve(values_.size());
     // A quoted list of a dot product is one operand.

@@ -30,9 +30,10 @@ struct OperandReader {
   /// The operand lasts until the next call.
   Operand read(std::string_view text, std::uint64_t index) {
     if (keys.op() != Op::convert) {
-      terms = parse_terms(keys.operation(), split(text), [](const Format& format, std::string_view word) {
-        return parse_value(format, word).bits;
-      });
+      terms = parse_terms(keys.operation(), split(text),
+                          [](const Format& format, std::string_view word) {
+                            return parse_value(format, word).bits;
+                          });
       return {&terms, index};
     }
     if (!stated.has("from") && is_bit_pattern(text))

@@ -1,7 +1,7 @@
 #include "classify.hpp"
 
-#include "halfulp/scalar.hpp"
 #include "halfulp/catalogue.hpp"
+#include "halfulp/scalar.hpp"
 #include "model/comparison.hpp"
 #include "model/exact_input.hpp"
 
@@ -67,7 +67,8 @@ MismatchKind classify_mismatch(const Conversion& conversion, const Observation& 
   } else if (!std::holds_alternative<UnknownInput>(observation.input)) {
     from_bits.from = f64;
     input = oracle::convert_value({decimal, f64, Rounding::rto},
-                                  exact_input(conversion, observation.operand()).value).result.bits;
+                                  exact_input(conversion, observation.operand()).value)
+                .result.bits;
   }
   switch (const int binade = binade_of(from_bits.from, input).exponent) {
     case Binade::nan: return MismatchKind::nan;

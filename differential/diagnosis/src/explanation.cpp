@@ -118,7 +118,8 @@ class Explainer {
       // No more than these digits are those of the exact result.
       constexpr std::size_t sure_digits = 30;
       const std::size_t end = std::min(digits.find('e'), digits.size());
-      if (steps.remainder != 0 && end > sure_digits) digits.replace(sure_digits, end - sure_digits, "...");
+      if (steps.remainder != 0 && end > sure_digits)
+        digits.replace(sure_digits, end - sure_digits, "...");
       say("The exact result is {}{}, and it is rounded only once.",
           steps.remainder != 0 && end <= sure_digits ? "just beyond " : "", digits);
     }

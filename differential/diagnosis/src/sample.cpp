@@ -49,7 +49,8 @@ void Sample::add(Observation observation, std::uint64_t inputs_before) {
   }
   observation.contradiction = keep(observation.contradiction);
   if (auto* text = std::get_if<std::string_view>(&observation.input)) *text = keep(*text);
-  if (auto* terms = std::get_if<const Terms*>(&observation.input)) *terms = &terms_.emplace_back(**terms);
+  if (auto* terms = std::get_if<const Terms*>(&observation.input))
+    *terms = &terms_.emplace_back(**terms);
   if (auto* printed = std::get_if<const Printed*>(&observation.output)) {
     Printed& copy = printed_.emplace_back(**printed);
     copy.text = keep(copy.text);

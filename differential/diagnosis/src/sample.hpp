@@ -40,11 +40,14 @@ class Sample {
   [[nodiscard]] const Keys& keys() const { return keys_; }
   [[nodiscard]] const Conversion& conversion() const { return conversion_; }
 
-  [[nodiscard]] bool has_bits_as_inputs() const { return conversion_.from.kind != FormatKind::text && keys_.op() == Op::convert; }
+  [[nodiscard]] bool has_bits_as_inputs() const {
+    return conversion_.from.kind != FormatKind::text && keys_.op() == Op::convert;
+  }
 
   [[nodiscard]] const Rows& rows() const { return rows_; }
 
-  /// In the order of bit patterns, and otherwise as they came. Text and operations are in the order of their values.
+  /// In the order of bit patterns, and otherwise as they came. Text and operations are in the order
+  /// of their values.
   [[nodiscard]] const Rows& rows_by_input() const;
 
   /// Keeps a copy of everything that `observation` refers to.

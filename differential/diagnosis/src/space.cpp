@@ -177,7 +177,8 @@ std::vector<Hypothesis> HypothesisSpace::fault_additions(const Hypothesis& start
   const bool has_history =
       allows_order_ && op == Op::convert && start.has_formats_of(sample_.conversion());
   for (const Fault& fault : all_faults_of_operations()) {
-    if ((fault.op != Op::convert && fault.op != op) || std::ranges::binary_search(start.faults, &fault) ||
+    if ((fault.op != Op::convert && fault.op != op) ||
+        std::ranges::binary_search(start.faults, &fault) ||
         (fault.depends_on_order && !has_history))
       continue;
     std::vector<const Fault*>& faults = additions.emplace_back(start).faults;

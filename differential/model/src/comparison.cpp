@@ -41,8 +41,9 @@ std::optional<std::uint64_t> steps_between(const Format& format, std::uint64_t a
 
 void require_operands_of(Op op, const Observation& observation) {
   if (op != Op::convert && !std::holds_alternative<const Terms*>(observation.input)) {
-    throw std::invalid_argument("op=" + std::string(op_name(op)) +
-                                " needs operands, which only pairs files and TestFloat's lines have");
+    throw std::invalid_argument(
+        "op=" + std::string(op_name(op)) +
+        " needs operands, which only pairs files and TestFloat's lines have");
   }
 }
 

@@ -2,11 +2,11 @@
 
 #include <array>
 
+#include "halfulp/arithmetic.hpp"
 #include "halfulp/bulk.hpp"
+#include "halfulp/calculator.hpp"
 #include "halfulp/scalar.hpp"
 #include "halfulp/text.hpp"
-#include "halfulp/arithmetic.hpp"
-#include "halfulp/calculator.hpp"
 #include "impl/elements.hpp"
 #include "model/exact_input.hpp"
 
@@ -77,7 +77,8 @@ Engine bulk_engine(const Conversion& conversion) {
                     calculator = OneCalculator()](const Operand& operand) mutable {
     const Conversion& own = converter.conversion();
     if (const auto* terms = std::get_if<const Terms*>(&operand.input))
-      return calculator.run({(*terms)->op, operand.applied_to(own)}, (*terms)->operands, operand.index);
+      return calculator.run({(*terms)->op, operand.applied_to(own)}, (*terms)->operands,
+                            operand.index);
     Element in{};
     Element out{};
     store_element(in.data(), own.from.element_size(), 0, std::get<std::uint64_t>(operand.input));

@@ -23,7 +23,8 @@ std::span<const Fault> all_faults() {
 std::span<const Fault> all_faults_of_operations() {
   static const std::vector<Fault> faults = [] {
     std::vector<Fault> all;
-    for (const auto family : {operating_faults, reading_faults, rounding_faults, range_faults, writing_faults}) {
+    for (const auto family :
+         {operating_faults, reading_faults, rounding_faults, range_faults, writing_faults}) {
       for (Fault& fault : family()) all.push_back(std::move(fault));
     }
     return all;

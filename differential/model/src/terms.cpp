@@ -49,7 +49,8 @@ Number number_of_dot(const Conversion& conversion, const Terms& terms) {
   Number number{.text = fmt::format("{} + {}", show_value(conversion.to, c),
                                     counted(terms.a.size(), "product"))};
   if (terms.a.size() <= most_listed)
-    number.operands = fmt::format("{} {} {}", list(terms.a), list(terms.b), show_bits(conversion.to, c));
+    number.operands =
+        fmt::format("{} {} {}", list(terms.a), list(terms.b), show_bits(conversion.to, c));
   return number;
 }
 

@@ -104,7 +104,8 @@ std::string show_value(const Format& format, std::uint64_t bits) {
 
 unsigned testfloat_flags(const Flags& flags) {
   return (flags.inexact ? inexact_flag : 0) | (flags.underflow ? underflow_flag : 0) |
-         (flags.overflow ? overflow_flag : 0) | (flags.invalid ? invalid_flag : 0) | (flags.division_by_zero ? division_flag : 0);
+         (flags.overflow ? overflow_flag : 0) | (flags.invalid ? invalid_flag : 0) |
+         (flags.division_by_zero ? division_flag : 0);
 }
 
 std::string show_flags(const Flags& flags) {

@@ -256,7 +256,8 @@ class PairsReader {
     }
     if (const std::string_view last = optional_cell(columns_.input_last); !last.empty()) {
       if (conversion.from == decimal) throw std::invalid_argument("text cannot form a run");
-      if (setting.keys.op() != Op::convert) throw std::invalid_argument("operations cannot form a run");
+      if (setting.keys.op() != Op::convert)
+        throw std::invalid_argument("operations cannot form a run");
       if (observation.flags) throw std::invalid_argument("a run cannot have flags");
       observation.last_input = parse_bits(conversion.from, last);
     }
@@ -282,7 +283,8 @@ class PairsReader {
     if (operation.op == Op::convert && texts.empty() && has_input_column)
       return read_input(operation.conversion.from, observation);
     if (operation.op == Op::convert && texts.size() > 1)
-      throw std::invalid_argument("the row has several operands, so add a line such as '# op: add' above it");
+      throw std::invalid_argument(
+          "the row has several operands, so add a line such as '# op: add' above it");
     if (!cell(columns_.input).empty()) texts.insert(texts.begin(), cell(columns_.input));
     if (const auto empty = std::ranges::find(texts, ""); empty != texts.end())
       throw std::invalid_argument(fmt::format("the row has no {}", "abc?"[empty - texts.begin()]));
@@ -314,7 +316,8 @@ class PairsReader {
   }
 
   const OpenSeries& series_for_row(std::size_t line_number) {
-    if (last_series_ != nullptr && columns_.setting_keys.empty() && columns_.operation_keys.empty() && !columns_.random)
+    if (last_series_ != nullptr && columns_.setting_keys.empty() &&
+        columns_.operation_keys.empty() && !columns_.random)
       return *last_series_;
     cells_key_.assign(uses_random_cell() ? "r" : "-");
     for (const auto& [key, index] : columns_.setting_keys)

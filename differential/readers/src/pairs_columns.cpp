@@ -50,7 +50,8 @@ bool take_schema_2_column(PairsColumns& columns, const std::string& name, std::s
   }
   const bool is_operand = name == "a" || name == "b" || name == "c";
   if (!is_operand && name != "flags") return false;
-  auto& column = is_operand ? columns.operands.at(static_cast<std::size_t>(name[0] - 'a')) : columns.flags;
+  auto& column =
+      is_operand ? columns.operands.at(static_cast<std::size_t>(name[0] - 'a')) : columns.flags;
   if (!column) column = index;
   return true;
 }
@@ -237,7 +238,8 @@ bool CsvRow::take_quoted(std::string_view& rest, char delimiter) {
 
 bool PairsColumns::reads_at_schema_2(std::size_t index) const {
   return std::ranges::count(operands, Column(index)) > 0 ||
-         std::ranges::count(operation_keys, index, &std::pair<std::string_view, std::size_t>::second) > 0;
+         std::ranges::count(operation_keys, index,
+                            &std::pair<std::string_view, std::size_t>::second) > 0;
 }
 
 bool PairsColumns::is_reordering_of(const PairsColumns& other) const {

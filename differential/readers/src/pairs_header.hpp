@@ -126,7 +126,8 @@ class HeaderState {
       }
     }
     for (const auto& [index, note] : std::exchange(schema_2_columns_, {})) {
-      if (!are_read || !columns_.reads_at_schema_2(index)) sink_.gap(Gap::Kind::key, {header_line_}, note, 1);
+      if (!are_read || !columns_.reads_at_schema_2(index))
+        sink_.gap(Gap::Kind::key, {header_line_}, note, 1);
     }
   }
 

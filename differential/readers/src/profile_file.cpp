@@ -37,8 +37,8 @@ std::string read_condition_value(const std::string& key, const Json& value) {
 Scope::Conditions read_conditions(const Json* object) {
   Scope::Conditions conditions;
   if (object == nullptr) return conditions;
-  object->allow_only({"from", "to", "round", "overflow", "negative", "flush", "tininess", "op", "origin",
-                      "device", "function", "compiler"});
+  object->allow_only({"from", "to", "round", "overflow", "negative", "flush", "tininess", "op",
+                      "origin", "device", "function", "compiler"});
   for (const Json& condition : object->members()) {
     auto& values = conditions[condition.key()];
     if (!condition.is(Json::Type::array)) {

@@ -13,7 +13,8 @@
 namespace halfulp {
 
 RunLedger* RunReader::ledger_for(const Setting& setting, const Conversion& conversion) {
-  if (conversion.from == decimal || conversion.random.seeded || setting.keys.has_unknown_bits() || setting.keys.op() != Op::convert)
+  if (conversion.from == decimal || conversion.random.seeded || setting.keys.has_unknown_bits() ||
+      setting.keys.op() != Op::convert)
     return nullptr;
   return &ledgers_.try_emplace(setting.identity(), conversion.from, conversion.to).first->second;
 }

@@ -52,7 +52,8 @@ Keys keys_named_by(std::string_view text) {
         continue;
       }
     }
-    if (const auto operation = i > 0 && !keys.has("from") ? operation_named_by(words[i - 1], word) : std::nullopt)
+    if (const auto operation =
+            i > 0 && !keys.has("from") ? operation_named_by(words[i - 1], word) : std::nullopt)
       keys = keys.overridden_by(*operation);
     if (word == "exact" || word == "rx") keys.set("integer-inexact", "yes");
     if (word == "notexact") keys.set("integer-inexact", "no");
@@ -159,7 +160,8 @@ class TestFloatReader {
                   Option{"from"}, Option{"to"}, Option{"round"}));
     }
     op_ = setting.keys.op();
-    if (op_ == Op::dot) throw file_.error("TestFloat's lines cannot hold a dot product; use a pairs file");
+    if (op_ == Op::dot)
+      throw file_.error("TestFloat's lines cannot hold a dot product; use a pairs file");
     series_ = at_line(file_.name(), file_.line_number(), [&] { return sink_.open(setting); });
   }
 
@@ -176,9 +178,10 @@ class TestFloatReader {
     try {
       const std::size_t count = fields.size() - 2;
       if (std::cmp_not_equal(count, operand_count(op_))) {
-        throw file_.error(fmt::format(
-            "this line has {} before its result and flags, but {} takes {}",
-            counted(count, "operand"), op_ == Op::convert ? "a conversion" : op_name(op_), operand_count(op_)));
+        throw file_.error(
+            fmt::format("this line has {} before its result and flags, but {} takes {}",
+                        counted(count, "operand"),
+                        op_ == Op::convert ? "a conversion" : op_name(op_), operand_count(op_)));
       }
       std::array<std::uint64_t, 3> bits = {};
       for (std::size_t i = 0; i < count; ++i) bits.at(i) = field_bits(conversion.from, fields[i]);
@@ -220,7 +223,8 @@ void read_testfloat_flags(std::string_view text, Observation& observation) {
   const bool has_operands = std::holds_alternative<const Terms*>(observation.input);
   observation.flags->division_by_zero = has_operands && (*flags & division_flag) != 0;
   if (*flags != testfloat_flags(*observation.flags))
-    observation.contradiction = has_operands ? "it has a flag that no operation raises" : "it has a flag that no conversion raises";
+    observation.contradiction = has_operands ? "it has a flag that no operation raises"
+                                             : "it has a flag that no conversion raises";
 }
 
 bool is_testfloat_line(std::string_view line) {

@@ -66,8 +66,8 @@ Document total_document(const CauseTotal& total) {
 Document model_document(const FittedModel& model) {
   Document object = Document::object();
   for (const std::string_view key : Keys::names) {
-    const bool is_always_shown =
-        key == "from" || key == "to" || key == "round" || key == "overflow" || key == "preset" || key == "op";
+    const bool is_always_shown = key == "from" || key == "to" || key == "round" ||
+                                 key == "overflow" || key == "preset" || key == "op";
     if (model.keys.has(key) &&
         (is_always_shown ||
          std::ranges::find(model.causes, key, &Cause::key) != model.causes.end()))

@@ -159,7 +159,8 @@ std::string profile_json(const Findings& findings, const Spelling& spell) {
       return entry;
     };
     if (statement.model != nullptr) {
-      if (statement.declared.op() != Op::convert && !statement.model->causes.empty()) profile["schema"] = 2;
+      if (statement.declared.op() != Op::convert && !statement.model->causes.empty())
+        profile["schema"] = 2;
       for (const Cause& cause : statement.model->causes | std::views::filter(is_statable))
         add_entry(cause.name, cause.fault != nullptr ? "fault" : "policy", cause.rule)["model"] =
             change_of(cause, statement);

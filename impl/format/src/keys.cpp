@@ -183,7 +183,8 @@ Op Keys::op() const { return has("op") ? choose(ops, "op", get("op")) : Op::conv
 void Keys::require_conversion(std::string_view subject) const {
   require_fitting_op(*this);
   if (op() != Op::convert)
-    throw std::invalid_argument("op=" + std::string(get("op")) + " does not apply to " + std::string(subject));
+    throw std::invalid_argument("op=" + std::string(get("op")) + " does not apply to " +
+                                std::string(subject));
 }
 
 Conversion Keys::resolve() const {

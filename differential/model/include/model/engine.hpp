@@ -19,8 +19,8 @@ namespace halfulp {
 struct Operand {
   /// Bits, text if the source is decimal, or the terms whose exact result is to be rounded.
   std::variant<std::uint64_t, std::string_view, const Terms*> input;
-  std::uint64_t index = 0;                              ///< The position that a seed draws R for.
-  std::optional<std::uint64_t> random = {};             ///< R, in place of the conversion's.
+  std::uint64_t index = 0;                   ///< The position that a seed draws R for.
+  std::optional<std::uint64_t> random = {};  ///< R, in place of the conversion's.
 
   /// `conversion`, with this operand's R.
   [[nodiscard]] Conversion applied_to(Conversion conversion) const {

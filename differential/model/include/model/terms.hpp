@@ -22,8 +22,9 @@ struct Terms {
   friend bool operator==(const Terms&, const Terms&) = default;
 };
 
-/// Each of `texts` is an operand, or for a dot product a list of them with blanks or commas between.
-/// `read` gives the bits of one number. Throws std::invalid_argument, for a wrong count too.
+/// Each of `texts` is an operand, or for a dot product a list of them with blanks or commas
+/// between. `read` gives the bits of one number. Throws std::invalid_argument, for a wrong count
+/// too.
 Terms parse_terms(const Operation& operation, std::span<const std::string_view> texts,
                   std::uint64_t (*read)(const Format&, std::string_view));
 

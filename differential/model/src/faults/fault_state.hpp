@@ -39,7 +39,8 @@ struct FaultState {
   [[nodiscard]] std::array<oracle::Value, 3> operands() const {
     Conversion reading = conversion;
     reading.from = operand_format;
-    return {oracle::read_input(reading, operand_bits.a), oracle::read_input(reading, operand_bits.b),
+    return {oracle::read_input(reading, operand_bits.a),
+            oracle::read_input(reading, operand_bits.b),
             oracle::read_input(reading, operand_bits.c)};
   }
   [[nodiscard]] const Format& from() const { return conversion.from; }

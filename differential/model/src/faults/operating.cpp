@@ -14,11 +14,14 @@ enum class Between : std::uint8_t { result, f32 };
 void in_two_steps(FaultState& a, int between, std::pair<Op, Op> ops,
                   const std::array<oracle::Value, 3>& operands) {
   Conversion rounding = a.conversion;
-  if (static_cast<Between>(between) == Between::f32) rounding = {rounding.from, f32, rounding.round, {}, rounding.random};
+  if (static_cast<Between>(between) == Between::f32)
+    rounding = {rounding.from, f32, rounding.round, {}, rounding.random};
   const auto& [x, y, z] = operands;
   const oracle::Value first = oracle::exact_value(ops.first, rounding.round, x, y, {}).value;
   const Result rounded = a.convert(rounding, first).result;
-  a.input = oracle::exact_value(ops.second, rounding.round, oracle::decode(rounding.to, rounded.bits), z, {}).value;
+  a.input = oracle::exact_value(ops.second, rounding.round,
+                                oracle::decode(rounding.to, rounded.bits), z, {})
+                .value;
   a.earlier_flags = merged(a.earlier_flags, rounded.flags);
 }
 
@@ -41,14 +44,19 @@ Fault only_for(Op op, Fault fault) {
 
 std::vector<Fault> operating_faults() {
   return {
-      only_for(Op::fma, on_input("unfused", "", unfused,
-                                 "The product is rounded to the result's format before it is added.")),
-      only_for(Op::fma, on_input("unfused", "f32", unfused,
-                                 "The product is rounded to f32 before it is added.", Between::f32)),
-      only_for(Op::div, on_input("via-reciprocal", "", via_reciprocal,
-                                 "It multiplies by the divisor's reciprocal, rounded to the result's format.")),
+      only_for(Op::fma,
+               on_input("unfused", "", unfused,
+                        "The product is rounded to the result's format before it is added.")),
+      only_for(Op::fma,
+               on_input("unfused", "f32", unfused,
+                        "The product is rounded to f32 before it is added.", Between::f32)),
+      only_for(
+          Op::div,
+          on_input("via-reciprocal", "", via_reciprocal,
+                   "It multiplies by the divisor's reciprocal, rounded to the result's format.")),
       only_for(Op::div, on_input("via-reciprocal", "f32", via_reciprocal,
-                                 "It multiplies by the divisor's reciprocal, rounded to f32.", Between::f32)),
+                                 "It multiplies by the divisor's reciprocal, rounded to f32.",
+                                 Between::f32)),
   };
 }
 
