@@ -6,8 +6,6 @@ if(NOT hwy_FOUND)
 endif()
 
 add_library(halfulp_impl STATIC
-  src/arithmetic/calculator.cpp
-  src/arithmetic/plan.cpp
   src/blocks/decoder.cpp
   src/blocks/encoder.cpp
   src/blocks/mx_plan.cpp
@@ -15,16 +13,18 @@ add_library(halfulp_impl STATIC
   src/blocks/packing.cpp
   src/blocks/quantizer.cpp
   src/blocks/scalar.cpp
+  src/bulk/arithmetic_plan.cpp
+  src/bulk/calculator.cpp
   src/bulk/converter.cpp
   src/bulk/plan.cpp
   src/bulk/tables.cpp
   src/text/parse.cpp
   src/text/print.cpp)
 halfulp_add_highway_sources(halfulp_impl
-  src/arithmetic/kernels.cpp
   src/blocks/int8_kernels.cpp
   src/blocks/kernels.cpp
   src/blocks/nvfp4_kernels.cpp
+  src/bulk/arithmetic.cpp
   src/bulk/draws.cpp
   src/bulk/f16c.cpp
   src/bulk/narrow.cpp

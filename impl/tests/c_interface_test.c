@@ -10,8 +10,38 @@ static int expect(int holds, const char* what) {
   return holds ? 0 : 1;
 }
 
-int main(void) {
+static int check_arithmetic(void) {
   int failures = 0;
+  char error[200];
+  const uint16_t a[2] = {0x520b, 0x4000};
+  const uint16_t b[2] = {0x00e9, 0x4200};
+  const uint16_t c[2] = {0x2ff6, 0x3c00};
+  uint16_t out[2] = {0};
+
+  halfulp_calculator* calculator = halfulp_calculator_open("op=fma from=f16 to=f16", NULL, 0);
+  if (expect(calculator != NULL, "opening an operation")) return 1;
+  halfulp_compute(calculator, a, b, c, out, 2, 0);
+  failures += expect(out[0] == 0x3001 && out[1] == 0x4700, "fma");
+  halfulp_calculator_close(calculator);
+
+  /* 2/3 is a third of a step past 0x3955. This seed's first draws are 1, 0, 2, 0 and 3. */
+  calculator = halfulp_calculator_open(
+      "op=div from=f16 to=f16 round=sra random-bits=2 seed=1234567", NULL, 0);
+  halfulp_compute(calculator, a + 1, b + 1, NULL, out, 1, 2);
+  halfulp_compute(calculator, a + 1, b + 1, NULL, out + 1, 1, 4);
+  failures += expect(out[0] == 0x3955 && out[1] == 0x3956, "a quotient's R by position");
+  halfulp_calculator_close(calculator);
+
+  calculator = halfulp_calculator_open("op=pow from=f16 to=f16", error, sizeof error);
+  failures += expect(calculator == NULL && strstr(error, "sqrt") != NULL, "an unknown operation");
+  failures += expect(halfulp_open("op=add from=f16 to=f16", NULL, 0) == NULL, "op in a conversion");
+  failures += expect(halfulp_calculator_open(NULL, NULL, 0) == NULL, "no operation");
+  halfulp_calculator_close(NULL);
+  return failures;
+}
+
+int main(void) {
+  int failures = check_arithmetic();
   char error[200] = "stale";
   const float in[3] = {1.0F, 65520.0F, -1.000244140625F};
   uint16_t out[3] = {0};

@@ -1,5 +1,5 @@
-// The bulk converter against the scalar one, with no test library, so that it can be
-// cross-compiled.
+// The bulk converter and the calculator against the scalar code, with no test library, so that it
+// can be cross-compiled.
 
 #include <cstdio>
 #include <random>
@@ -7,7 +7,9 @@
 
 #include "format/registry.hpp"
 #include "format/strings.hpp"
+#include "halfulp/arithmetic.hpp"
 #include "halfulp/bulk.hpp"
+#include "halfulp/calculator.hpp"
 #include "halfulp/names.hpp"
 #include "halfulp/scalar.hpp"
 #include "impl/elements.hpp"
@@ -47,6 +49,41 @@ bool agrees(const std::string& keys, std::mt19937_64& generator) {
   return true;
 }
 
+bool computes_alike(const std::string& keys, std::mt19937_64& generator) {
+  const Operation operation = parse_operation(keys);
+  constexpr std::size_t count = 3000;
+  std::vector<std::uint64_t> noise(3 * count);
+  for (std::uint64_t& bits : noise) bits = generator();
+  std::vector<std::uint64_t> out(count);
+  Calculator(operation).compute(noise.data(), &noise[count], &noise[2 * count], out.data(), count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto operand = [&](std::size_t which) {
+      return load_element(&noise[which * count], operation.conversion.from.element_size(), i);
+    };
+    if (load_element(out.data(), operation.conversion.to.element_size(), i) ==
+        compute(operation, {operand(0), operand(1), operand(2)}, i).bits)
+      continue;
+    std::printf("FAILED: %s at element %zu\n", keys.c_str(), i);
+    return false;
+  }
+  return true;
+}
+
+bool arithmetic_agrees(std::mt19937_64& generator) {
+  bool all_agree = true;
+  for (const std::string format : {"f32", "f16", "bf16", "f8e4m3fn"}) {
+    for (const std::string_view op : split("add sub mul div sqrt fma")) {
+      for (const std::string_view round : split("rne rdn src")) {
+        std::string keys = "random-bits=7 seed=3 from=" + format;
+        keys.append(" to=").append(format).append(" op=").append(op).append(" round=").append(
+            round);
+        if (!computes_alike(keys, generator)) all_agree = false;
+      }
+    }
+  }
+  return all_agree;
+}
+
 }  // namespace
 
 int main() {
@@ -69,5 +106,5 @@ int main() {
     }
   }
   std::printf("%d of %d conversions agree\n", conversions - failures, conversions);
-  return failures == 0 ? 0 : 1;
+  return arithmetic_agrees(generator) && failures == 0 ? 0 : 1;
 }

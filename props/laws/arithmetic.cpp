@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "generators/draw.hpp"
 #include "halfulp/arithmetic.hpp"
 #include "halfulp/calculator.hpp"
@@ -15,10 +13,8 @@
 namespace halfulp::props {
 
 std::string show_operation(Op op, const Keys& keys, const Operands& operands) {
-  constexpr std::array names = {"convert", "add", "sub", "mul", "div", "sqrt", "fma", "dot"};
-  return fmt::format("op={} {} with a={:#x} b={:#x} c={:#x}",
-                     names.at(static_cast<std::size_t>(op)), keys.text(), operands.a, operands.b,
-                     operands.c);
+  return fmt::format("op={} {} with a={:#x} b={:#x} c={:#x}", op_name(op), keys.text(), operands.a,
+                     operands.b, operands.c);
 }
 
 std::vector<Operands> draw_operand_buffer(const Operation& operation) {

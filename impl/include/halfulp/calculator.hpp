@@ -3,11 +3,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string_view>
 
 #include "halfulp/catalogue.hpp"
 #include "halfulp/operation.hpp"
 
 namespace halfulp {
+
+/// Reads keys as parse_conversion() does, and `op`: "op=add from=f16 to=f16 round=rtz".
+HALFULP_API Operation parse_operation(std::string_view keys);
 
 /// Does arithmetic on buffers, element by element, with the best vector instructions that this CPU
 /// has. It gives the bits of the scalar compute() whatever the host's floating-point state, is

@@ -36,6 +36,22 @@ void halfulp_convert_with_random(const halfulp_converter* converter, const void*
 /* Closing NULL does nothing. */
 void halfulp_close(halfulp_converter* converter);
 
+/* Arithmetic, element by element. A calculator may be shared between threads. */
+
+typedef struct halfulp_calculator halfulp_calculator; /* NOLINT(modernize-use-using) */
+
+/* Opens an operation such as "op=add from=f16 to=f16". It fails as halfulp_open does. */
+halfulp_calculator* halfulp_calculator_open(const char* operation, char* error, size_t error_size);
+
+/* Computes `n` results. Operands that the operation does not take may be NULL. `out` must not
+ * overlap an operand, except that it may be the same buffer when its elements are no larger.
+ * `first_index` is the position of the first result, from which `seed` draws R. */
+void halfulp_compute(const halfulp_calculator* calculator, const void* a, const void* b,
+                     const void* c, void* out, size_t n, uint64_t first_index);
+
+/* Closing NULL does nothing. */
+void halfulp_calculator_close(halfulp_calculator* calculator);
+
 /* Block formats. Scales take a byte each, and a short last block is padded with zeros. No two
  * buffers may overlap. A quantizer may be shared between threads. */
 

@@ -1,4 +1,4 @@
-#include "arithmetic/plan.hpp"
+#include "arithmetic_plan.hpp"
 
 #include <algorithm>
 

@@ -8,14 +8,15 @@
 #include <optional>
 #include <stdexcept>
 
-#include "arithmetic/kernels.hpp"
-#include "arithmetic/plan.hpp"
-#include "bulk/control_state.hpp"
-#include "bulk/kernels.hpp"
+#include "arithmetic.hpp"
+#include "arithmetic_plan.hpp"
+#include "control_state.hpp"
+#include "format/keys.hpp"
 #include "format/validity.hpp"
 #include "halfulp/arithmetic.hpp"
 #include "halfulp/bulk.hpp"
 #include "impl/elements.hpp"
+#include "kernels.hpp"
 
 namespace halfulp::bulk {
 namespace {
@@ -132,6 +133,12 @@ struct Calculator::State {
   std::optional<bulk::WideRoute> wide;
   bulk::ArithmeticKernel direct = nullptr;
 };
+
+Operation parse_operation(std::string_view keys) {
+  const Keys stated = Keys::parse(keys);
+  stated.require_one_answer();
+  return stated.operation();
+}
 
 Calculator::Calculator(const Operation& operation) {
   require_valid(operation.conversion);

@@ -1,11 +1,11 @@
 // Arithmetic in the host's f32 and f64, arranged so that the narrow result is rounded correctly.
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "arithmetic/kernels.cpp"
+#define HWY_TARGET_INCLUDE "bulk/arithmetic.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "arithmetic/kernels.hpp"
+#include "bulk/arithmetic.hpp"
 #include "bulk/lanes-inl.hpp"
 #include "halfulp/catalogue.hpp"
 #include "halfulp/detail/layout.hpp"
