@@ -116,7 +116,7 @@ Exact exact_value(Op op, Rounding round, const Value& a, const Value& b, const V
 
 Answer compute(const Operation& operation, Operands operands, std::uint64_t index) {
   const Conversion& conversion = operation.conversion;
-  if (operation.op == Op::convert) return convert(conversion, operands.a, index);
+  if (operation.op == Op::convert) return oracle::convert(conversion, operands.a, index);
   const int count = operand_count(operation.op);
   const Exact exact =
       exact_value(operation.op, conversion.round, read_input(conversion, operands.a),
