@@ -22,6 +22,8 @@ class ReplayCommand : public Command {
     declare_profile(options, request_.options);
     options.number("--tolerance", request_.tolerance, "N",
                    "Pass results up to N codes from the exact one");
+    options.flag("--ignore-spare-bits", request_.options.ignores_spare_bits,
+                 "Let the unused bits of outputs be anything, in pairs and TestFloat's lines");
     options.takes_block_format(request_.options.format);
     declare_file_options(options, request_.options);
     options.footer(R"(Examples:

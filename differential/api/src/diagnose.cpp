@@ -66,7 +66,10 @@ std::variant<diagnosis::Findings, Report> diagnose(const DiagnoseRequest& reques
   const auto record = request.path ? filing::record_of(path) : std::nullopt;
   const FileOptions options =
       record ? with_record(request.options, *record, path) : request.options;
-  const bool has_converter = !request.converter.options().empty() || request.converter.function;
+  // Spare bits may be ignored in a capture too.
+  const bool ignores_spare_bits = request.converter.wiring.ignores_spare_bits;
+  const bool has_converter = request.converter.options().size() > (ignores_spare_bits ? 1U : 0U) ||
+                             request.converter.function;
   if (request.path && holds_tensors(path, options.inputs)) {
     if (request.is_for_profile || request.output_bits || options.printf || has_converter)
       throw UsageError(message("{}, {}, {} and converters do not apply to tensor files",
@@ -88,6 +91,7 @@ std::variant<diagnosis::Findings, Report> diagnose(const DiagnoseRequest& reques
         message("{} is for a converter; a capture shows its own width", Option{"output-bits"}));
   ReadOptions reading = read_options_of(options);
   reading.needs_target = false;
+  reading.ignores_spare_bits = reading.ignores_spare_bits || ignores_spare_bits;
   const std::string name = TextFile::name_for(path);
   return diagnosis::diagnose_capture(name, [&](Sink& sink) {
     read_into(sink, name, [&] { CaptureFile(path).read(reading, sink); });

@@ -115,8 +115,10 @@ std::vector<std::string> files_named_by(const FileOptions& options, const Contex
 }
 
 ReadOptions read_options_of(const FileOptions& options) {
-  return {options.keys, options.inputs,
-          options.printf ? parse_printf(*options.printf) : std::nullopt};
+  return {.overrides = options.keys,
+          .inputs_path = options.inputs,
+          .precision = options.printf ? parse_printf(*options.printf) : std::nullopt,
+          .ignores_spare_bits = options.ignores_spare_bits};
 }
 
 tensors::TensorOptions tensor_options_of(const FileOptions& options) {

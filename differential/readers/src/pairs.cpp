@@ -20,6 +20,7 @@
 #include "random_column.hpp"
 #include "readers/header.hpp"
 #include "run_reader.hpp"
+#include "spare_bits.hpp"
 #include "support/limits.hpp"
 #include "support/schema.hpp"
 #include "testfloat.hpp"
@@ -240,6 +241,7 @@ class PairsReader {
       observation.output = &printed_;
       if (const auto code = code_named_by(conversion.to, printed_)) observation.output = *code;
     }
+    if (options_.ignores_spare_bits) clear_spare_bits(conversion.to, observation, sink_);
     if (uses_random_cell() && detail::is_stochastic(conversion.round) &&
         !setting.keys.has_unknown_bits())
       observation.random = random_.read(cell(columns_.random), conversion, observation);

@@ -11,6 +11,7 @@
 #include "model/values.hpp"
 #include "near_misses.hpp"
 #include "readers/header.hpp"
+#include "spare_bits.hpp"
 
 namespace halfulp {
 namespace {
@@ -157,6 +158,7 @@ class TestFloatReader {
                               .output = field_bits(conversion.to, fields[1]),
                               .index = index_++};
       read_testfloat_flags(fields[2], observation);
+      if (options_.ignores_spare_bits) clear_spare_bits(conversion.to, observation, sink_);
       series_->observe(observation);
     } catch (const InputError& error) {
       sink_.error(error);

@@ -82,7 +82,9 @@ class HardwareTest(ScratchTest):
         self.write("samples.h", SAMPLES)
 
     def compile(self, *flags):
-        subprocess.run(["c++", "-O1", "-x", "c++", "samples.h", *flags], cwd=self.folder, check=True)
+        subprocess.run(
+            ["c++", "-O1", "-x", "c++", "samples.h", *flags], cwd=self.folder, check=True
+        )
 
     def report(self, words, *more):
         if "--expr" in more:
@@ -114,8 +116,9 @@ class Lanes(HardwareTest):
         self.assert_passes(report, "exhaustive")
         report = self.report(f"sweep {FP4X2} {library} fp4x2_overrun")
         self.assertTrue(report["probes"][-1]["fails"])
-        report = self.report(f"sweep {FP4X2}", "--text-cmd", "./filter text '%.0dx\n' | tr 1-9 0")
-        self.assertNotEqual(report["result"], "pass")
+        unknown_in_lane_1 = "./filter text '%x%x\n' | sed s/^./x/"
+        report = self.report(f"sweep {FP4X2}", "--text-cmd", unknown_in_lane_1)
+        self.assertEqual(report["summary"]["mismatch"], 256 * 256)
 
     def test_six_bit_lanes_straddle_bytes(self):
         claim = "sweep --from f6e3m2fn --to f6e3m2fn --lanes 2 --lane-bits 6"
@@ -148,7 +151,9 @@ class Lanes(HardwareTest):
         claim = f"sweep {BF16X2} --shard 1017/4096"
         for lane in (0, 1):
             wrong = f"(std::bit_cast<unsigned>(x[{lane}]) == 0x3f812345) << {16 * lane}"
-            report = self.report(claim, "--expr", f"(to_bf16(x[0]) | to_bf16(x[1]) << 16) ^ {wrong}")
+            report = self.report(
+                claim, "--expr", f"(to_bf16(x[0]) | to_bf16(x[1]) << 16) ^ {wrong}"
+            )
             self.assertEqual(report["summary"]["mismatch"], 1)
             self.assertIn("the lanes differ: 0x3f812345", lanes_probe(report))
 
@@ -167,12 +172,16 @@ class Lanes(HardwareTest):
         self.assertRegex(lanes_probe(report), "^cross-talk: ")
         report = self.report(f"diagnose {BF16X2}", "--expr", word)
         self.assertEqual(report["result"], "fail")
-        self.assertEqual(report["diagnosis"]["conversions"][0]["remainder"][0]["kind"], "cross-talk")
+        self.assertEqual(
+            report["diagnosis"]["conversions"][0]["remainder"][0]["kind"], "cross-talk"
+        )
 
     def test_a_lane_of_its_own_is_diagnosed(self):
         word = "to_e5m2(x[0], 0) | to_e5m2(x[1], 0x80) << 8"
         report = self.report("diagnose --from f16 --to f8e5m2 --lanes 2", "--expr", word)
-        found = [(c["function"], c["models"][0]["round"]) for c in report["diagnosis"]["conversions"]]
+        found = [
+            (c["function"], c["models"][0]["round"]) for c in report["diagnosis"]["conversions"]
+        ]
         self.assertEqual(found, [("lane 0", "rtz"), ("lane 1", "rna")])
 
     def test_untried_combinations_are_not_exhaustive(self):
@@ -235,15 +244,17 @@ class RandomBits(HardwareTest):
         word = "to_e5m2(x[0], r[0] << 6) | to_e5m2(x[1], r[0] << 6) << 8"
         report = self.report(f"sweep {DITHER} --lanes 2 --shard 1/16", "--expr", word)
         self.assertIn("in lane 1 of the call", report["failures"][0]["reason"])
-        self.assertEqual(self.report(f"diagnose {DITHER} --lanes 2", "--expr", word)["result"], "fail")
+        self.assertEqual(
+            self.report(f"diagnose {DITHER} --lanes 2", "--expr", word)["result"], "fail"
+        )
 
 
 class SpareBits(HardwareTest):
     def test_they_fail_unless_they_are_ignored(self):
         tf32 = "--from f32 --to tf32 --round rtz"
         for claim, *route in [
-            (f"{tf32} --shard 1017/4096", "--expr", "x == x ? x : NAN"),
-            (f"{tf32} --shard 1017/4096", "--python", "np.where(x == x, x, np.float32('nan'))"),
+            (f"{tf32} --shard 16257/65536", "--expr", "x == x ? x : NAN"),
+            (f"{tf32} --shard 16257/65536", "--python", "np.where(x == x, x, np.float32('nan'))"),
             ("--from u4 --to u4", "--text-cmd", "sed s/^0/f/"),
             ("--from u4 --to u4", "--cmd", r"tr '\000-\017' '\120-\137'"),
         ]:
@@ -255,6 +266,17 @@ class SpareBits(HardwareTest):
         self.assertEqual(self.report(f"sweep {claim} --python x^0xf1")["summary"]["mismatch"], 16)
         model = self.report(f"diagnose {claim} --python x^0xf0")["diagnosis"]["models"][0]
         self.assertEqual(model["causes"], [])
+
+    def test_a_capture_may_have_them_too(self):
+        self.write("c.csv", "# from: f32\n# to: tf32\ninput,output\n3f801234,3f802234\n")
+        self.write("f32_to_tf32.txt", "3F801234 3F802234 01\n")
+        for name in ("c.csv", "f32_to_tf32.txt"):
+            self.assertEqual(self.report(f"replay {name}")["result"], "fail")
+            self.assertEqual(self.report(f"replay {name} --ignore-spare-bits")["result"], "pass")
+            report = self.report(f"replay {name} --ignore-spare-bits --round rtz")
+            self.assertEqual(report["result"], "fail")
+        report = self.report("diagnose c.csv --ignore-spare-bits")
+        self.assertEqual(report["diagnosis"]["models"][0]["causes"], [])
 
 
 class Vectors(HardwareTest):
@@ -293,7 +315,9 @@ class Vectors(HardwareTest):
         self.assertEqual([word[-5:] for word in full[:256]], plain)
         # 1.125 is a quarter of the way from 1 to 1.5.
         self.assertLessEqual({"000000bf_01_ff_39_02", "000000c0_01_ff_39_03"}, set(full))
-        verify("gen", *claim.split(), "raw", "--with", "random,flags,mask", "-o", self.folder / "raw")
+        verify(
+            "gen", *claim.split(), "raw", "--with", "random,flags,mask", "-o", self.folder / "raw"
+        )
         records = struct.iter_unpack("<BBIBB", (self.folder / "raw").read_bytes())
         self.assertIn((0x39, 3, 0xC0, 1, 0xFF), list(records))
         self.assertEqual(verify("gen", *claim.split(), "testfloat", "--with", "mask").returncode, 2)
@@ -313,7 +337,7 @@ class Vectors(HardwareTest):
 
     def test_ue4m3_is_the_positive_half_of_e4m3(self):
         signed = self.rows("--from f8e4m3fn --to f32")
-        self.assertEqual(self.rows("--from CUDA_R_8F_UE4M3 --to f32"), signed[:128])
+        self.assertEqual(self.rows("--from CUDA_R_8F_UE4M3 --to f32"), signed[: 1 + 128])
 
 
 main()

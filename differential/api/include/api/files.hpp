@@ -34,6 +34,7 @@ struct FileOptions {
   std::optional<std::string> tensor_scale = {};
   std::optional<std::string> scale_layout = {};
   std::optional<std::string> max_error = {};
+  bool ignores_spare_bits = false;  ///< For captures. No corpus records it.
 };
 
 /// The files that `options` name, which a front end must not write over.

@@ -12,7 +12,8 @@ struct ReadOptions {
   Keys overrides;                              ///< These win over a file's own keys.
   std::optional<std::string> inputs_path;      ///< For DDL.
   std::optional<oracle::Precision> precision;  ///< For DDL: what its numbers were printed with.
-  bool needs_target = true;  ///< If not, a pairs file may leave `to` for the sink to find.
+  bool needs_target = true;         ///< If not, a pairs file may leave `to` for the sink to find.
+  bool ignores_spare_bits = false;  ///< In the outputs of pairs and of TestFloat's lines.
 };
 
 /// Applies `overrides` to a file's keys, with a note for each that they change.
