@@ -29,7 +29,7 @@ std::vector<std::uint64_t> ends_of_each_sort(const Conversion& conversion,
         input & detail::sign_bit(from),
         bit(detail::is_nan(from, input)),
         bit(detail::is_infinite(from, input)),
-        bit(code == 0) + bit(code >> from.mantissa_bits == 0),
+        bit(code == 0) + bit(code <= detail::ones(from.mantissa_bits)),
         bit(detail::code_of(conversion.to, result.bits) == 0)};
     ends.try_emplace(sort, input, input).first->second.second = input;
   }
