@@ -14,12 +14,12 @@ const std::string truncation =
 TEST_CASE("the built-in sweep takes every narrower format, mode and policy") {
   Scratch folder;
   const auto report = run_verify(folder, "sweep --all --shard 32513/65536 --json").json();
-  CHECK(report["conversions"].size() == 408);
-  CHECK(report["summary"]["match"] == 17 * 8 * 3 * 65536);
+  CHECK(report["conversions"].size() == 432);
+  CHECK(report["summary"]["match"] == 18 * 8 * 3 * 65536);
   CHECK(report["coverage"] == "sampled");
   CHECK(run_verify(folder, "sweep --all --to f4e2m1fn --overflow nosat --cover edges").status == 0);
   const auto small = run_verify(folder, "sweep --all --from f8e5m2 --round rup --json").json();
-  CHECK(small["summary"]["match"] == 6 * 3 * 256);
+  CHECK(small["summary"]["match"] == 7 * 3 * 256);
   CHECK(small["coverage"] == "exhaustive");
 }
 
