@@ -284,7 +284,8 @@ ProbeFindings run_probes(Subject& converter, Judge& judge, const ProbeOptions& o
   const auto vary = [&](Kind kind, std::vector<Variation> variations) {
     constexpr std::size_t always_kept = 16;
     std::erase_if(variations, [&, index = std::size_t{0}](const Variation&) mutable {
-      return ++index > always_kept && index % thinning != 0;
+      ++index;
+      return index > always_kept && index % thinning != 0;
     });
     probes.push_back(is_steady ? prober.vary(kind, variations) : Probe{kind});
   };

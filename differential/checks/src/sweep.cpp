@@ -6,6 +6,7 @@
 #include <atomic>
 #include <exception>
 #include <thread>
+#include <utility>
 
 #include "checks/edges.hpp"
 #include "checks/probes.hpp"
@@ -143,6 +144,15 @@ void split_runs(std::vector<TestVector>& rows) {
   rows = std::move(ends);
 }
 
+void shape_rows(const SweepOptions& options, bool can_be_runs) {
+  if (options.rows == nullptr) return;
+  if (options.wiring.has_other_operands()) {
+    split_runs(*options.rows);
+  } else if (can_be_runs) {
+    join_runs(*options.rows);
+  }
+}
+
 void gather(const std::vector<Worker>& workers, const SweepOptions& options, Report& report) {
   DeviationsSeen evidence;
   bool has_dropped_rows = false;
@@ -219,12 +229,7 @@ void sweep(const Setting& setting, const SubjectFactory& start, const SweepOptio
     workers[0].work(workload, start);
   }
   gather(workers, options, report);
-  if (options.rows != nullptr && options.wiring.has_other_operands()) {
-    split_runs(*options.rows);
-  } else if (options.rows != nullptr && workload.is_range() && !conversion.random.seeded &&
-             !has_unknown_bits) {
-    join_runs(*options.rows);
-  }
+  shape_rows(options, workload.is_range() && !conversion.random.seeded && !has_unknown_bits);
   if (workload.has_untried_combinations(conversion)) note_untried_combinations(options, report);
   try {
     for (const Worker& worker : workers) {

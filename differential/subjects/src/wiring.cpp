@@ -1,6 +1,7 @@
 #include "wiring.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "halfulp/detail/layout.hpp"
 #include "halfulp/detail/round.hpp"
@@ -115,7 +116,7 @@ void require_usable_wiring(const ConverterSpec& spec, const Conversion& conversi
 Port lane_port(const Format& format, const Wiring& wiring) {
   if (format.width() >= 8 || wiring.lane_count() == 1) return {format.element_size()};
   const std::uint64_t bits = wiring.lane_bits.value_or(format.width() == 4 ? 4 : 8);
-  if (bits < static_cast<std::uint64_t>(format.width()) || bits > 8)
+  if (std::cmp_less(bits, format.width()) || bits > 8)
     throw UsageError(message("for {}, {} must be from {} to 8", format_name(format),
                              Option{"lane-bits"}, std::to_string(format.width())));
   return {1, bits};
