@@ -5,6 +5,7 @@ add_library(halfulp_oracle STATIC
   src/blocks.cpp
   src/codec.cpp
   src/convert.cpp
+  src/dot.cpp
   src/rounding.cpp
   src/steps.cpp
   src/text.cpp

@@ -3,6 +3,7 @@ add_library(halfulp_format STATIC
   src/block_names.cpp
   src/families.cpp
   src/keys.cpp
+  src/matrix_unit.cpp
   src/names.cpp
   src/numeral.cpp
   src/presets.cpp

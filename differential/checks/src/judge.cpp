@@ -115,6 +115,7 @@ Judge::Judge(const Setting& setting, const Profile* profile, const JudgeOptions&
       has_unknown_bits_(setting.keys.has_unknown_bits()),
       conversion_(setting.keys.resolve()),
       tolerance_(options.tolerance),
+      dots_(DotJudge::for_keys(setting.keys, options.tolerance)),
       production_(op_ == Op::dot ? std::vector<Engine>() : options.production(conversion_)),
       evidence_(evidence) {
   if (profile == nullptr) return;
@@ -147,6 +148,7 @@ Judgement Judge::judge(const Observation& observation) {
 
 // With unknown bits, a result is judged under the R that comes nearest to giving it.
 Judgement Judge::judge_input(const Observation& observation, const Operand& operand) {
+  if (dots_) return dots_->judge(observation);
   if (!has_unknown_bits_) return judge_output(observation, operand);
   const Format& to = conversion_.to;
   const Neighbours neighbours = neighbours_of(conversion_, operand);

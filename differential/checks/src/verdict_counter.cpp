@@ -27,7 +27,11 @@ VerdictCounter::VerdictCounter(Keys keys, Report& report, FileReport& file)
       conversion_(keys_.resolve()),
       report_(report),
       file_(file),
-      totals_(totals_for(report, keys_.text(), conversion_)) {}
+      totals_(totals_for(report, keys_.text(), conversion_)) {
+  if (!is_checked_against_a_capture(keys_.get("unit")))
+    file.add_note(
+        "this unit follows its published description, and was not checked against a capture");
+}
 
 void VerdictCounter::count(const Observation& observation, const Judgement& judgement,
                            std::uint64_t weight) {
@@ -36,6 +40,7 @@ void VerdictCounter::count(const Observation& observation, const Judgement& judg
   if (std::holds_alternative<UnknownInput>(observation.input)) file_.counts.weak += weight;
   if (judgement.steps)
     report_.largest_distance = std::max(report_.largest_distance, *judgement.steps);
+  if (judgement.bound) count_bound(observation, judgement, *judgement.bound);
   if (report_.samples_wanted > 0) keep_sample(observation);
   if (judgement.verdict == Verdict::mismatch) {
     count_mismatch(observation, judgement, weight);
@@ -46,6 +51,19 @@ void VerdictCounter::count(const Observation& observation, const Judgement& judg
   }
   if (const auto* bits = std::get_if<std::uint64_t>(&observation.input))
     totals_.differences[binade_of(conversion_.from, *bits)][judgement.verdict] += weight;
+}
+
+void VerdictCounter::count_matches(std::uint64_t count) {
+  file_.counts.match += count;
+  totals_.counts.match += count;
+}
+
+void VerdictCounter::count_bound(const Observation& observation, const Judgement& judgement,
+                                 BoundShare used) {
+  std::optional<BoundUse>& bound = report_.bound;
+  used.is_vacuous = used.is_vacuous || (bound && bound->largest.is_vacuous);
+  if (!bound || used.share > bound->largest.share) bound = {used, describe(observation, judgement)};
+  bound->largest.is_vacuous = used.is_vacuous;
 }
 
 void VerdictCounter::count_fairness(Fairness fairness) {

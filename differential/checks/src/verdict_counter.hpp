@@ -16,6 +16,8 @@ class VerdictCounter {
   /// `weight` is the number of values that the observation stands for.
   void count(const Observation& observation, const Judgement& judgement, std::uint64_t weight = 1);
 
+  /// For results that were found right without a judge.
+  void count_matches(std::uint64_t count);
   /// An unfair rounding is one mismatch.
   void count_fairness(Fairness fairness);
 
@@ -24,6 +26,7 @@ class VerdictCounter {
                       std::uint64_t weight);
   void count_known(const Observation& observation, const Judgement& judgement,
                    std::uint64_t weight);
+  void count_bound(const Observation& observation, const Judgement& judgement, BoundShare used);
   void keep_sample(const Observation& observation);
   [[nodiscard]] Failure describe(const Observation& observation, const Judgement& judgement) const;
 

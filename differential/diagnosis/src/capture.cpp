@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "diagnosis/conversions.hpp"
+#include "dots/search.hpp"
 #include "fitter.hpp"
 #include "halfulp/catalogue.hpp"
 #include "model/comparison.hpp"
@@ -44,6 +45,7 @@ class SampleSeries : public Series {
 };
 
 Diagnosis diagnose_sample(Sample& sample) {
+  if (sample.keys().op() == Op::dot) return diagnose_dots(sample);
   Fitter fitter(sample);
   const Fit fit = fitter.fit();
   const Hypothesis best =

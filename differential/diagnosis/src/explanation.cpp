@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "dots/explanation.hpp"
 #include "format/numeral.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "model/comparison.hpp"
@@ -294,6 +295,8 @@ Explanation explain(const Keys& keys, const Operand& operand) {
   };
   if (keys.has("preset")) add("none", "");
   for (const std::string_view preset : preset_names()) add(preset, preset);
+  if (const auto* terms = std::get_if<const Terms*>(&operand.input))
+    explain_summing(explanation, **terms);
   return explanation;
 }
 

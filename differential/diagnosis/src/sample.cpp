@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "checks/dots/judge.hpp"
 #include "halfulp/catalogue.hpp"
 #include "halfulp/names.hpp"
 
@@ -13,6 +14,7 @@ Sample::Sample(std::string file, Setting setting, const Format& stand_in)
   if (!has_declared_target() && (keys_.has_unknown_bits() || keys_.op() != Op::convert))
     throw std::invalid_argument("'to' is missing: only a plain conversion's target can be found");
   if (!has_declared_target()) keys_.set("to", format_name(stand_in));
+  DotJudge::for_keys(keys_, {});  // It refuses a unit that does not fit.
   keys_ = keys_.with_defaults();
   conversion_ = keys_.resolve();
 }

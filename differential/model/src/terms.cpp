@@ -44,7 +44,7 @@ Number number_of_dot(const Conversion& conversion, const Terms& terms) {
     for (const std::uint64_t code : codes) words.push_back(show_bits(conversion.from, code));
     return join(words, ",");
   };
-  constexpr std::size_t most_listed = 64;
+  constexpr std::size_t most_listed = 128;
   const std::uint64_t c = terms.operands.c;
   Number number{.text = fmt::format("{} + {}", show_value(conversion.to, c),
                                     counted(terms.a.size(), "product"))};

@@ -12,6 +12,7 @@
 #include "model/values.hpp"
 #include "near_misses.hpp"
 #include "readers/header.hpp"
+#include "spare_bits.hpp"
 #include "support/counts.hpp"
 
 namespace halfulp {
@@ -192,6 +193,7 @@ class TestFloatReader {
                               .index = index_++};
       if (op_ != Op::convert) observation.input = &terms;
       read_testfloat_flags(fields.back(), observation);
+      if (options_.ignores_spare_bits) clear_spare_bits(conversion.to, observation, sink_);
       series_->observe(observation);
     } catch (const InputError& error) {
       sink_.error(error);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cause_totals.hpp"
+#include "format/strings.hpp"
 #include "json_parts.hpp"
 #include "reports/writers.hpp"
 
@@ -63,6 +64,16 @@ Document total_document(const CauseTotal& total) {
   return object;
 }
 
+void put_summing(Document& object, const Keys& keys) {
+  for (const char* key : {"unit", "accumulate"}) put_text(object, key, std::string(keys.get(key)));
+  if (!keys.has("group")) return;
+  for (const auto& [name, key] :
+       {std::pair{"group", "group"}, {"kept_bits", "kept-bits"}, {"sum_bits", "sum-bits"}}) {
+    const auto number = parse_unsigned(keys.get(key));
+    object[name] = number ? Document(*number) : Document();
+  }
+}
+
 Document model_document(const FittedModel& model) {
   Document object = Document::object();
   for (const std::string_view key : Keys::names) {
@@ -73,11 +84,12 @@ Document model_document(const FittedModel& model) {
          std::ranges::find(model.causes, key, &Cause::key) != model.causes.end()))
       object[std::string(key)] = model.keys.get(key);
   }
+  if (model.keys.op() == Op::dot) put_summing(object, model.keys);
   object["faults"] = Document::array();
   object["causes"] = Document::array();
   for (const Cause& cause : model.causes) {
     if (cause.fault != nullptr) object["faults"].push_back(cause.fault->name);
-    if (cause.is_statistical()) object["faults"].push_back(cause.name);
+    if (cause.is_finding()) object["faults"].push_back(cause.name);
     object["causes"].push_back(cause_document(cause));
   }
   if (model.separation) {

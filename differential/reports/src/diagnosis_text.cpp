@@ -32,9 +32,10 @@ std::string phrase_of(const FittedModel& model) {
   std::vector<std::string> keys;
   for (const std::string_view key : Keys::names) {
     const auto cause = std::ranges::find(model.causes, key, &Cause::key);
-    if (cause != model.causes.end()) {
+    if (cause != model.causes.end() && model.keys.op() != Op::dot) {
       keys.push_back(cause->name);
-    } else if (key == "to" || key == "round" || key == "overflow") {
+    } else if (key == "to" || key == "round" || key == "overflow" ||
+               (model.keys.has(key) && Keys::find_operation_name(key))) {
       keys.push_back(fmt::format("{}={}", key, model.keys.get(key)));
     }
   }
@@ -92,7 +93,8 @@ void write_other_models(TextPage& page, const std::vector<FittedModel>& models,
     }
     const bool needs_order = models[0].depends_on_order || models[i].depends_on_order;
     const char* how = separation->is_after_subnormal ? " after a subnormal" : " alone";
-    page.line("    To tell, convert {}{}: the first gives {}, and this {}",
+    page.line("    To tell, {} {}{}: the first gives {}, and this {}",
+              models[i].keys.op() == Op::convert ? "convert" : "try",
               show(separation->input).phrase(), needs_order ? how : "",
               show_output(separation->first_gives).phrase(),
               show_output(separation->this_gives).phrase());

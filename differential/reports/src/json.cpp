@@ -99,6 +99,11 @@ std::string json_report(const Report& report, const Spelling& spell) {
   if (report.sweep || report.has_runs())
     document["coverage"] = coverage_word(report.is_exhaustive());
   if (report.sweep) add_sweep_keys(document, report, *report.sweep, spell);
+  if (report.bound) {
+    Document worst = failure_of(report.bound->worst);
+    for (const char* key : {"verdict", "kind"}) worst.erase(key);
+    document["bound"] = {{"largest_share", report.bound->largest.share}, {"worst", worst}};
+  }
   if (report.tolerance)
     document["tolerance"] = {{"allowed", *report.tolerance},
                              {"largest_distance", report.largest_distance}};

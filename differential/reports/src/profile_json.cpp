@@ -73,9 +73,7 @@ void add_scope(Document& entry, const Statement& statement, const std::vector<St
   }
 }
 
-bool is_statable(const Cause& cause) {
-  return !cause.is_statistical() && cause.name != swapped_lanes;
-}
+bool is_statable(const Cause& cause) { return !cause.is_finding() && cause.name != swapped_lanes; }
 
 Document change_of(const Cause& cause, const Statement& statement) {
   Document change = Document::object();
@@ -158,7 +156,7 @@ std::string profile_json(const Findings& findings, const Spelling& spell) {
       add_scope(entry, statement, statements);
       return entry;
     };
-    if (statement.model != nullptr) {
+    if (statement.model != nullptr && statement.declared.op() != Op::dot) {
       if (statement.declared.op() != Op::convert && !statement.model->causes.empty())
         profile["schema"] = 2;
       for (const Cause& cause : statement.model->causes | std::views::filter(is_statable))
@@ -185,7 +183,7 @@ std::vector<std::string> profile_omissions(const Findings& findings) {
     const bool has_remainder_but_no_regions =
         diagnosis.regions.empty() && (!diagnosis.remainder.empty() || diagnosis.models.empty());
     const bool is_unfair = diagnosis.fairness && !diagnosis.fairness->faults.empty();
-    if (has_remainder_but_no_regions || is_unfair ||
+    if (has_remainder_but_no_regions || is_unfair || statement.declared.op() == Op::dot ||
         (statement.model == nullptr && !diagnosis.models.empty()))
       unstated += diagnosis.of > 0 ? 1U : 0U;
     for (const Region& region : diagnosis.regions) {

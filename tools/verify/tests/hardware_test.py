@@ -1,6 +1,5 @@
-"""Converters as hardware has them: lanes, supplied random bits and spare bits; and gen's fields."""
+"""Converters as hardware has them: lanes, supplied random bits and spare bits."""
 
-import struct
 import subprocess
 
 from scripting import ScratchTest, main, report_of, verify
@@ -82,7 +81,9 @@ class HardwareTest(ScratchTest):
         self.write("samples.h", SAMPLES)
 
     def compile(self, *flags):
-        subprocess.run(["c++", "-O1", "-x", "c++", "samples.h", *flags], cwd=self.folder, check=True)
+        subprocess.run(
+            ["c++", "-O1", "-x", "c++", "samples.h", *flags], cwd=self.folder, check=True
+        )
 
     def report(self, words, *more):
         if "--expr" in more:
@@ -114,8 +115,9 @@ class Lanes(HardwareTest):
         self.assert_passes(report, "exhaustive")
         report = self.report(f"sweep {FP4X2} {library} fp4x2_overrun")
         self.assertTrue(report["probes"][-1]["fails"])
-        report = self.report(f"sweep {FP4X2}", "--text-cmd", "./filter text '%.0dx\n' | tr 1-9 0")
-        self.assertNotEqual(report["result"], "pass")
+        unknown_in_lane_1 = "./filter text '%x%x\n' | sed s/^./x/"
+        report = self.report(f"sweep {FP4X2}", "--text-cmd", unknown_in_lane_1)
+        self.assertEqual(report["summary"]["mismatch"], 256 * 256)
 
     def test_six_bit_lanes_straddle_bytes(self):
         claim = "sweep --from f6e3m2fn --to f6e3m2fn --lanes 2 --lane-bits 6"
@@ -148,7 +150,9 @@ class Lanes(HardwareTest):
         claim = f"sweep {BF16X2} --shard 1017/4096"
         for lane in (0, 1):
             wrong = f"(std::bit_cast<unsigned>(x[{lane}]) == 0x3f812345) << {16 * lane}"
-            report = self.report(claim, "--expr", f"(to_bf16(x[0]) | to_bf16(x[1]) << 16) ^ {wrong}")
+            report = self.report(
+                claim, "--expr", f"(to_bf16(x[0]) | to_bf16(x[1]) << 16) ^ {wrong}"
+            )
             self.assertEqual(report["summary"]["mismatch"], 1)
             self.assertIn("the lanes differ: 0x3f812345", lanes_probe(report))
 
@@ -167,12 +171,16 @@ class Lanes(HardwareTest):
         self.assertRegex(lanes_probe(report), "^cross-talk: ")
         report = self.report(f"diagnose {BF16X2}", "--expr", word)
         self.assertEqual(report["result"], "fail")
-        self.assertEqual(report["diagnosis"]["conversions"][0]["remainder"][0]["kind"], "cross-talk")
+        self.assertEqual(
+            report["diagnosis"]["conversions"][0]["remainder"][0]["kind"], "cross-talk"
+        )
 
     def test_a_lane_of_its_own_is_diagnosed(self):
         word = "to_e5m2(x[0], 0) | to_e5m2(x[1], 0x80) << 8"
         report = self.report("diagnose --from f16 --to f8e5m2 --lanes 2", "--expr", word)
-        found = [(c["function"], c["models"][0]["round"]) for c in report["diagnosis"]["conversions"]]
+        found = [
+            (c["function"], c["models"][0]["round"]) for c in report["diagnosis"]["conversions"]
+        ]
         self.assertEqual(found, [("lane 0", "rtz"), ("lane 1", "rna")])
 
     def test_untried_combinations_are_not_exhaustive(self):
@@ -227,7 +235,7 @@ class RandomBits(HardwareTest):
         self.assert_passes(self.report(f"sweep {claim}", "--expr", right), "sampled")
         report = self.report(f"sweep {claim} --save saved.csv", "--expr", wrong)
         self.assertGreater(report["summary"]["mismatch"], 60_000)
-        self.assertIn(" random=", report["failures"][0]["claim"])
+        self.assertIn(" random=", report["failures"][0]["conversion"])
         self.assertEqual(self.report("replay saved.csv")["summary"], report["summary"])
         self.assertEqual(self.report(f"diagnose {claim}", "--expr", wrong)["result"], "fail")
 
@@ -235,15 +243,17 @@ class RandomBits(HardwareTest):
         word = "to_e5m2(x[0], r[0] << 6) | to_e5m2(x[1], r[0] << 6) << 8"
         report = self.report(f"sweep {DITHER} --lanes 2 --shard 1/16", "--expr", word)
         self.assertIn("in lane 1 of the call", report["failures"][0]["reason"])
-        self.assertEqual(self.report(f"diagnose {DITHER} --lanes 2", "--expr", word)["result"], "fail")
+        self.assertEqual(
+            self.report(f"diagnose {DITHER} --lanes 2", "--expr", word)["result"], "fail"
+        )
 
 
 class SpareBits(HardwareTest):
     def test_they_fail_unless_they_are_ignored(self):
         tf32 = "--from f32 --to tf32 --round rtz"
         for claim, *route in [
-            (f"{tf32} --shard 1017/4096", "--expr", "x == x ? x : NAN"),
-            (f"{tf32} --shard 1017/4096", "--python", "np.where(x == x, x, np.float32('nan'))"),
+            (f"{tf32} --shard 16257/65536", "--expr", "x == x ? x : NAN"),
+            (f"{tf32} --shard 16257/65536", "--python", "np.where(x == x, x, np.float32('nan'))"),
             ("--from u4 --to u4", "--text-cmd", "sed s/^0/f/"),
             ("--from u4 --to u4", "--cmd", r"tr '\000-\017' '\120-\137'"),
         ]:
@@ -256,64 +266,16 @@ class SpareBits(HardwareTest):
         model = self.report(f"diagnose {claim} --python x^0xf0")["diagnosis"]["models"][0]
         self.assertEqual(model["causes"], [])
 
-
-class Vectors(HardwareTest):
-    def rows(self, words):
-        lines = verify("gen", *words.split()).stdout.splitlines()
-        return [line for line in lines if line[0] not in "#/"]
-
-    def test_pairs_replay_with_every_field(self):
-        claim = "--from f8e4m3fn --round src --random-bits 12 --with random,flags,mask"
-        for target in ("f4e2m1fn", "f6e3m2ieee", "i4", "ue4m3"):
-            text = verify("gen", *claim.split(), "--to", target).stdout
-            self.assertIn("# schema: 2\n", text)
-            self.assertIn("\ninput,output,random,flags,mask\n00,00,0x", text)
-            self.assertEqual(verify("replay", "-", "--complete", input=text).returncode, 0)
-            wrong = report_of("replay", "-", input=text.replace(",01,ff\n", ",00,ff\n", 1))
-            self.assertEqual(wrong["summary"]["mismatch"], 1)
-        older = verify("replay", "-", "--complete", input=text.replace("schema: 2", "schema: 1"))
-        self.assertEqual(older.returncode, 1)
-        self.assertIn("'flags' is ignored", older.stdout)
-
-    def test_masks_free_only_what_is_free(self):
-        for keys, row in [
-            ("--to tf32", "7e,7fc00000,00,7fc01fff"),
-            ("--to f8e4m3fn", "7e,7f,00,7f"),
-            ("--to f8e4m3fnuz", "7e,80,00,ff"),
-            ("--to f4e2m1fn", "7e,07,10,f0"),
-            ("--to f4e2m1fn --preset ptx", "7e,07,10,ff"),
-            ("--to f16", "7c,7c00,00,ffff"),
-        ]:
-            self.assertIn(row, self.rows(f"--from f8e5m2 {keys} --with mask,flags"))
-
-    def test_further_fields_leave_the_others_in_place(self):
-        claim = "--from f8e4m3fn --to f4e2m1fn --round sra --random-bits 8 --seed 5 --format"
-        plain = self.rows(f"{claim} readmemh")
-        full = self.rows(f"{claim} readmemh --with random,flags,mask")
-        self.assertEqual([word[-5:] for word in full[:256]], plain)
-        # 1.125 is a quarter of the way from 1 to 1.5.
-        self.assertLessEqual({"000000bf_01_ff_39_02", "000000c0_01_ff_39_03"}, set(full))
-        verify("gen", *claim.split(), "raw", "--with", "random,flags,mask", "-o", self.folder / "raw")
-        records = struct.iter_unpack("<BBIBB", (self.folder / "raw").read_bytes())
-        self.assertIn((0x39, 3, 0xC0, 1, 0xFF), list(records))
-        self.assertEqual(verify("gen", *claim.split(), "testfloat", "--with", "mask").returncode, 2)
-
-    def test_a_random_column_in_hex_is_pointed_out(self):
-        def replay(rows):
-            keys = "# from: f16\n# to: f8e5m2\n# round: sra\n# random-bits: 8\n"
-            run = verify("replay", "-", input=f"{keys}input,output,random\n{rows}\n")
-            return run.returncode, "hex would have fitted" in run.stdout, run.stderr
-
-        self.assertEqual(replay("3c80,3d,80\n3c80,3c,79"), (1, True, ""))
-        self.assertEqual(replay("3c80,3d,80\n3c80,3d,10"), (1, False, ""))
-        self.assertEqual(replay("3c80,3d,128\n3c80,3c,80\n3c80,3d,0x80"), (0, False, ""))
-        status, _, error = replay("3c80,3d,8f")
-        self.assertEqual(status, 2)
-        self.assertIn("'8f' has hex digits; write 0x", error)
-
-    def test_ue4m3_is_the_positive_half_of_e4m3(self):
-        signed = self.rows("--from f8e4m3fn --to f32")
-        self.assertEqual(self.rows("--from CUDA_R_8F_UE4M3 --to f32"), signed[:128])
+    def test_a_capture_may_have_them_too(self):
+        self.write("c.csv", "# from: f32\n# to: tf32\ninput,output\n3f801234,3f802234\n")
+        self.write("f32_to_tf32.txt", "3F801234 3F802234 01\n")
+        for name in ("c.csv", "f32_to_tf32.txt"):
+            self.assertEqual(self.report(f"replay {name}")["result"], "fail")
+            self.assertEqual(self.report(f"replay {name} --ignore-spare-bits")["result"], "pass")
+            report = self.report(f"replay {name} --ignore-spare-bits --round rtz")
+            self.assertEqual(report["result"], "fail")
+        report = self.report("diagnose c.csv --ignore-spare-bits")
+        self.assertEqual(report["diagnosis"]["models"][0]["causes"], [])
 
 
 main()

@@ -7,24 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "checks/dots/judge.hpp"
 #include "checks/oracle_memo.hpp"
 #include "model/engine.hpp"
 #include "model/forecast.hpp"
-#include "model/neighbours.hpp"
 #include "model/observation.hpp"
 #include "model/report.hpp"
 
 namespace halfulp {
-
-struct Judgement {
-  Verdict verdict = Verdict::match;
-  std::optional<Result> expected = {};      ///< Nothing if the input is unknown.
-  const Deviation* deviation = nullptr;     ///< What made it known.
-  std::optional<std::uint64_t> steps = {};  ///< From the expected code, if a tolerance is set.
-  std::string reason = {};      ///< For a mismatch that the values alone do not explain.
-  bool rests_on_fault = false;  ///< It is known by a model that need not be monotonic.
-  std::optional<Neighbours> neighbours = {};  ///< Where the random bits are unknown.
-};
 
 /// Which of a profile's deviations a capture bore out, and which it had the inputs to show but did
 /// not.
@@ -101,6 +91,7 @@ class Judge {
   std::optional<OracleMemo> memo_;  // Only a long series repays its memory.
   std::uint64_t calls_ = 0;
   std::optional<std::uint64_t> tolerance_;
+  std::optional<DotJudge> dots_;
   std::vector<Engine> production_;
   std::vector<Candidate> candidates_;
   DeviationsSeen& evidence_;

@@ -31,8 +31,8 @@ struct Cause {
   std::uint64_t count = 0;
   std::optional<Witness> witness = {};
 
-  /// It is neither a key nor a fault of the library, but a finding on stochastic rounding.
-  [[nodiscard]] bool is_statistical() const { return key.empty() && fault == nullptr; }
+  /// It is neither a key nor a fault of the library, but a finding such as a bias.
+  [[nodiscard]] bool is_finding() const { return key.empty() && fault == nullptr; }
 };
 
 /// An input on which a model and the first one disagree.

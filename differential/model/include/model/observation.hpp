@@ -34,7 +34,8 @@ struct Setting {
 
   /// The same for all settings of one converter under one claim.
   [[nodiscard]] std::string identity() const {
-    std::string text = keys.with_defaults().text();
+    // A matrix unit has its own default mode.
+    std::string text = (keys.op() == Op::dot ? keys : keys.with_defaults()).text();
     for (const auto& [key, value] : provenance) {
       if (key != "source") text.append("\n").append(key).append("=").append(value);
     }

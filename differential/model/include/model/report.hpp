@@ -55,6 +55,17 @@ struct Failure {
   MismatchKind kind = MismatchKind::other;
 };
 
+/// How much of the bound on a sum of unknown order a result used.
+struct BoundShare {
+  double share = 0;
+  bool is_vacuous = false;  ///< The bound is as large as all the terms together.
+};
+
+struct BoundUse {
+  BoundShare largest;  ///< It is vacuous if any was.
+  Failure worst;       ///< The result with that share, which may well be right.
+};
+
 struct Remark {
   Location location;
   Message text;
@@ -255,7 +266,8 @@ struct Report {
   std::optional<IgnorePatterns> only = {};  ///< Tensors that match none of these are ignored too.
   std::optional<std::uint64_t> tolerance;
   std::uint64_t largest_distance = 0;  ///< In steps, if a tolerance is set.
-  std::size_t samples_wanted = 0;      ///< How many more observations to keep for plots.
+  std::optional<BoundUse> bound;
+  std::size_t samples_wanted = 0;  ///< How many more observations to keep for plots.
   std::vector<FileReport> files;
   std::map<std::string, DeviationCount> deviations;
   std::map<std::string, ConversionReport> conversions;  ///< By their keys.

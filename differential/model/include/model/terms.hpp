@@ -3,6 +3,7 @@
 // The operands of arithmetic. Past its exact result, an operation is a conversion like any other.
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,9 @@ struct Terms {
 
   friend bool operator==(const Terms&, const Terms&) = default;
 };
+
+/// Gives the bits of each dot product. They have one length. One thread at a time may call it.
+using DotFunction = std::function<std::vector<std::uint64_t>(std::span<const Terms>)>;
 
 /// Each of `texts` is an operand, or for a dot product a list of them with blanks or commas
 /// between. `read` gives the bits of one number. Throws std::invalid_argument, for a wrong count

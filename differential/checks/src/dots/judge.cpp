@@ -1,0 +1,172 @@
+#include "checks/dots/judge.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <stdexcept>
+
+#include "checks/dots/quick_unit.hpp"
+#include "halfulp/catalogue.hpp"
+#include "halfulp/names.hpp"
+#include "model/comparison.hpp"
+#include "model/values.hpp"
+#include "oracle/codec.hpp"
+#include "oracle/dot.hpp"
+
+namespace halfulp {
+namespace {
+
+using oracle::Magnitude;
+using oracle::Value;
+
+Value moved_by(const Value& x, const Magnitude& distance, bool is_down) {
+  return oracle::exact_value(Op::add, Rounding::rne, x,
+                             {.negative = is_down, .magnitude = distance}, {})
+      .value;
+}
+
+/// `y` must be finite too.
+Magnitude distance_between(const Value& x, const Value& y) {
+  return moved_by(x, y.magnitude, !y.negative).magnitude;
+}
+
+double ratio_of(const Magnitude& x, const Magnitude& y) {
+  const Value ratio =
+      oracle::exact_value(Op::div, Rounding::rne, {.magnitude = x}, {.magnitude = y}, {}).value;
+  return std::bit_cast<double>(
+      oracle::convert_value({decimal, f64, Rounding::rne, satfinite}, ratio).result.bits);
+}
+
+/// Published models differ on the sign of zero, on tiny terms, on overflow when rounding toward
+/// zero, and on the exponent of a widened subnormal.
+bool is_in_doubt(const MatrixUnit& unit, const Conversion& conversion, const oracle::Dot& dot,
+                 const oracle::UnitAnswer& answer, std::uint64_t observed) {
+  const Format& to = conversion.to;
+  if (are_equal_sums(to, observed, answer.bits)) return true;
+  if (unit.widens_to_f16) {
+    MatrixUnit as_stored = unit;
+    as_stored.widens_to_f16 = false;
+    if (observed == oracle::run_unit(as_stored, conversion, dot).bits) return true;
+  }
+  if (conversion.policy.overflow == OnOverflow::by_rounding) {
+    Conversion unclamped = conversion;
+    unclamped.policy.overflow = OnOverflow::beyond;
+    if (bits_match(to, observed, oracle::run_unit(unit, unclamped, dot).bits)) return true;
+  }
+  const auto steps = steps_between(to, observed, answer.bits);
+  if (!steps || answer.doubt == 0) return false;
+  return *steps <= 1 || oracle::compare(distance_between(oracle::decode(to, observed),
+                                                         oracle::decode(to, answer.bits)),
+                                        {answer.doubt, detail::min_exponent(to)}) <= 0;
+}
+
+Judgement judge_by_unit(const DotJudge& claim, const MatrixUnit& unit, const oracle::Dot& dot,
+                        std::uint64_t observed) {
+  const Conversion& conversion = claim.conversion;
+  const oracle::UnitAnswer answer = oracle::run_unit(unit, conversion, dot);
+  const auto own =
+      run_quickly(unit, conversion, {conversion, unit, dot.a}, {conversion, unit, dot.b}, dot.c);
+  if (own && !are_equal_sums(conversion.to, *own, answer.bits)) {
+    return {.verdict = Verdict::mismatch,
+            .expected = Result{answer.bits},
+            .reason = fmt::format("halfulp's own unit gives {}, which differs from its oracle",
+                                  show_bits(conversion.to, *own))};
+  }
+  const bool is_open =
+      observed != answer.bits && is_in_doubt(unit, conversion, dot, answer, observed);
+  const auto [verdict, steps] =
+      judge_code(conversion.to, observed, answer.bits, claim.tolerance, is_open);
+  return {.verdict = verdict, .expected = Result{answer.bits}, .steps = steps};
+}
+
+/// The most that the last rounding can add to the error of a sum of this size.
+Magnitude last_rounding(const Conversion& conversion, const Magnitude& size) {
+  const Format& to = conversion.to;
+  const std::int64_t step = oracle::step_exponent(
+      to, size.is_zero() ? detail::min_exponent(to) : oracle::floor_log2(size));
+  const bool is_nearest = conversion.round <= Rounding::rnz;
+  return {1, is_nearest ? step - 1 : step};
+}
+
+Judgement judge_by_bound(const DotJudge& claim, const oracle::Dot& dot, std::uint64_t observed) {
+  const Conversion& conversion = claim.conversion;
+  const Format& to = conversion.to;
+  const Value exact = oracle::exact_dot(conversion, dot).value;
+  const auto rounded = [&](const Value& x) {
+    return oracle::convert_value(conversion, x).result.bits;
+  };
+  Judgement judgement{.verdict = Verdict::mismatch, .expected = Result{rounded(exact)}};
+  if (!is_code(to, observed)) return judgement;
+  const oracle::SumBound bound = oracle::bound_of_sum(claim.accumulator, conversion, dot);
+  const std::uint64_t lowest = rounded(moved_by(exact, bound.error, true));
+  const std::uint64_t highest = rounded(moved_by(exact, bound.error, false));
+  const Value value = oracle::decode(to, observed);
+  bool is_within = bits_match(to, observed, lowest) || bits_match(to, observed, highest);
+  if (exact.is_finite() && value.is_finite()) {
+    const Magnitude error = distance_between(exact, value);
+    const auto is_between = [&](std::uint64_t low, std::uint64_t high) {
+      const std::uint64_t rank = detail::rank_of(to, observed);
+      return (detail::is_nan(to, low) || detail::rank_of(to, low) <= rank) &&
+             (detail::is_nan(to, high) || rank <= detail::rank_of(to, high));
+    };
+    // An end that overflows to NaN bounds nothing, unless the other end does so too.
+    is_within = is_between(lowest, highest) &&
+                (oracle::compare(error, bound.error) <= 0 || !bits_match(to, lowest, highest) ||
+                 !detail::is_nan(to, lowest));
+    const Magnitude reach = moved_by({.magnitude = exact.magnitude}, bound.error, false).magnitude;
+    const double share = ratio_of(
+        error,
+        moved_by({.magnitude = bound.error}, last_rounding(conversion, reach), false).magnitude);
+    // A result that was saturated or flushed is right, however far off it is.
+    judgement.bound = {
+        is_within ? std::min(share, 1.0) : share,
+        !bound.of_terms.is_zero() && oracle::compare(bound.error, bound.of_terms) >= 0};
+  }
+  if (is_within) {
+    judgement.verdict = Verdict::match;
+  } else if (bound.may_overflow && !value.is_finite() &&
+             (exact.is_finite() || value.kind == Value::Kind::nan)) {
+    judgement.verdict = Verdict::unspecified;
+  } else if (exact.is_finite()) {
+    judgement.reason =
+        fmt::format("a sum in {} gives from {} to {}", format_name(claim.accumulator),
+                    show_value(to, lowest), show_value(to, highest));
+  }
+  return judgement;
+}
+
+}  // namespace
+
+std::optional<DotJudge> DotJudge::for_keys(const Keys& keys,
+                                           std::optional<std::uint64_t> tolerance) {
+  DotJudge judge{keys.resolve(), matrix_unit_of(keys), {}, tolerance};
+  if (judge.unit) return judge;
+  if (!keys.has("accumulate")) return std::nullopt;
+  judge.accumulator = parse_format(keys.get("accumulate"));
+  const auto holds_sums = [](const Format& format) {
+    return detail::is_float(format) && format.is_signed && format.has_zero;
+  };
+  if (!holds_sums(judge.accumulator) || !holds_sums(judge.conversion.to))
+    throw std::invalid_argument("accumulate and 'to' must be signed floating-point formats");
+  if (tolerance || detail::is_stochastic(judge.conversion.round))
+    throw std::invalid_argument(
+        "accumulate has its own bound, which cannot go with a tolerance or with stochastic "
+        "rounding");
+  return judge;
+}
+
+Judgement DotJudge::judge(const Observation& observation) const {
+  if (observation.flags)
+    throw std::invalid_argument("only an exact dot product has flags to check");
+  const Terms& terms = *std::get<const Terms*>(observation.input);
+  const oracle::Dot dot{terms.a, terms.b, terms.operands.c};
+  const auto observed = observed_bits(observation, conversion.to);
+  if (!observed)
+    return {.verdict = Verdict::mismatch,
+            .reason = "it is not a value of " + format_name(conversion.to)};
+  return unit ? judge_by_unit(*this, *unit, dot, *observed) : judge_by_bound(*this, dot, *observed);
+}
+
+}  // namespace halfulp
