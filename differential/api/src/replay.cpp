@@ -93,7 +93,8 @@ class Replay {
   bool replay_capture(const std::string& path, bool is_in_folder) {
     if (context_.stop.stop_requested()) throw Stopped();
     const std::string name = TextFile::name_for(path);
-    CaptureCheck check(name, std::bind_front(&ProfileLibrary::for_producer, &profiles_), judging_,
+    JudgeOptions judging = judging_;
+    CaptureCheck check(name, std::bind_front(&ProfileLibrary::for_producer, &profiles_), judging,
                        report_);
     bool is_passed_over = false;
     bool is_hdf5 = false;
@@ -103,6 +104,7 @@ class Replay {
       if (is_passed_over) return;
       const FileKind kind = capture.kind();
       is_hdf5 = kind == FileKind::hdf5;
+      judging.is_read_back = is_hdf5;
       (takes_inputs(kind) ? has_read_inputs_ : has_read_capture_) = true;
       if (takes_inputs(kind) && !options_.inputs) passed_over_.excuse_inputs_of(path);
       capture.read(reading_, check);

@@ -114,6 +114,7 @@ Judge::Judge(const Setting& setting, const Profile* profile, const JudgeOptions&
       conversion_(setting.keys.resolve()),
       tolerance_(options.tolerance),
       production_(options.production(conversion_)),
+      is_read_back_(options.is_read_back),
       evidence_(evidence) {
   if (profile == nullptr) return;
   for (Forecast& forecast : make_forecasts(*profile, setting)) {
@@ -139,6 +140,13 @@ Judgement Judge::judge(const Observation& observation) {
     return {.verdict = Verdict::mismatch,
             .expected = judgement.expected,
             .reason = "the converter gave x or z for some of its bits"};
+  }
+  if (is_read_back_ && judgement.verdict == Verdict::match) {
+    if (const Deviation* deviation = misreading(observation)) {
+      judgement.verdict = Verdict::known;
+      judgement.deviation = deviation;
+      judgement.reason = "the code is right, but its producer takes it for an infinity or a NaN";
+    }
   }
   if (!observation.contradiction.empty()) {
     judgement.verdict = Verdict::mismatch;
@@ -167,6 +175,32 @@ Judgement Judge::judge_output(const Observation& observation, const Operand& ope
   if (!is_recalled && !std::holds_alternative<UnknownInput>(observation.input))
     note_missed_deviations(observation, operand);
   return {.verdict = Verdict::match, .expected = expected};
+}
+
+const Deviation* Judge::misreading(const Observation& observation) {
+  const auto* input = std::get_if<std::uint64_t>(&observation.input);
+  const auto* output = std::get_if<std::uint64_t>(&observation.output);
+  if (input == nullptr || output == nullptr) return nullptr;
+  const auto is_special = [&](const Format& format) {
+    return detail::is_infinite(format, *output) || detail::is_nan(format, *output);
+  };
+  if (is_special(conversion_.to)) return nullptr;
+  const Operand operand{*input, observation.index, observation.random};
+  const Forecast* blamed = nullptr;
+  for (const Candidate& candidate : candidates_) {
+    const Forecast& forecast = candidate.forecast;
+    if (is_ruled_out(candidate)) continue;
+    if (forecast.steps.empty() || !is_special(forecast.steps.back().model.conversion().to) ||
+        predict(forecast, forecast.steps.back().model, operand).bits != *output)
+      return nullptr;
+    blamed = &forecast;
+  }
+  if (blamed == nullptr) return nullptr;
+  const auto step = std::ranges::find_if(blamed->steps, [&](const Forecast::Step& each) {
+    return is_special(each.model.conversion().to);
+  });
+  evidence_.shown.insert(step->deviation);
+  return step->deviation;
 }
 
 bool Judge::is_ruled_out(const Candidate& candidate) const {

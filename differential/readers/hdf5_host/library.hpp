@@ -10,6 +10,11 @@
 
 namespace halfulp::hdf5 {
 
+inline std::string library_name() {
+  return "libhdf5 " + std::to_string(H5_VERS_MAJOR) + '.' + std::to_string(H5_VERS_MINOR) + '.' +
+         std::to_string(H5_VERS_RELEASE);
+}
+
 /// Throws the innermost cause on libhdf5's error stack.
 [[noreturn]] inline void throw_library_error() {
   const auto keep_first = [](unsigned /*depth*/, const H5E_error2_t* error, void* cause) -> herr_t {
@@ -19,13 +24,13 @@ namespace halfulp::hdf5 {
   };
   std::string cause;
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &cause);
-  const std::string library = "libhdf5 " + std::to_string(H5_VERS_MAJOR) + '.' +
-                              std::to_string(H5_VERS_MINOR) + '.' + std::to_string(H5_VERS_RELEASE);
   cause = cause.empty() ? "it gives no cause" : cause.substr(0, cause.find('\n'));
   if (cause.starts_with("truncated file")) throw std::runtime_error("it is cut short: " + cause);
-  const bool may_be_new = cause.find("version") != std::string::npos;
-  throw std::runtime_error(library + " cannot read it, so it is damaged" +
-                           (may_be_new ? ", or needs a newer libhdf5: " : ": ") + cause);
+  const char* guess = ", so it is damaged: ";
+  if (cause.find("version") != std::string::npos) guess = ", so it is damaged or too new: ";
+  if (cause.starts_with("unable to open file")) guess = ", so it is damaged or cut short: ";
+  if (cause.find("open for write") != std::string::npos) guess = ": ";
+  throw std::runtime_error(library_name() + " cannot read it" + guess + cause);
 }
 
 template <typename Status>

@@ -120,9 +120,21 @@ std::vector<std::string> attributes_of(hid_t object) {
   return names;
 }
 
-Packet reply_with(std::string failure, auto... answer) {
+bool has_sound_checksum(hid_t file, const std::string& path) {
+#if H5_VERSION_GE(1, 12, 0)
+  H5O_native_info_t info = {};
+  const herr_t status =
+      H5Oget_native_info_by_name(file, path.c_str(), &info, H5O_NATIVE_INFO_HDR, H5P_DEFAULT);
+#else
+  H5O_info_t info = {};
+  const herr_t status = H5Oget_info_by_name2(file, path.c_str(), &info, H5O_INFO_HDR, H5P_DEFAULT);
+#endif
+  return status >= 0 && info.hdr.version >= 2;
+}
+
+Packet reply_with(Refusal refusal, auto... answer) {
   Packet packet;
-  packet.put(failure);
+  packet.put(refusal);
   (packet.put(answer), ...);
   return packet;
 }
@@ -133,9 +145,14 @@ class Server {
     try {
       return answer(request);
     } catch (const std::runtime_error& error) {
-      return reply_with(error.what());
+      const bool is_too_new = std::strstr(error.what(), "bad version number") != nullptr &&
+                              file_ >= 0 && has_sound_checksum(file_, request.path);
+      if (!is_too_new) return reply_with({error.what()});
+      return reply_with({"its type or layout, such as a complex type, is too new for " +
+                             library_name() + "; check a newer h5dump's output instead",
+                         true});
     } catch (const std::exception&) {
-      return reply_with("it needs more memory than the limit of 1.5 GiB, so it may be damaged");
+      return reply_with({"it needs more memory than the limit of 1.5 GiB, so it may be damaged"});
     }
   }
 
@@ -144,12 +161,12 @@ class Server {
     if (file_ < 0) file_ = open_file();
     const auto open = [&] { return Id(H5Oopen(file_, request.path.c_str(), H5P_DEFAULT)); };
     switch (request.kind) {
-      case Request::Kind::identity: return reply_with("", identity_of(open()));
-      case Request::Kind::links: return reply_with("", links_of(open()));
-      case Request::Kind::attributes: return reply_with("", attributes_of(open()));
-      case Request::Kind::description: return reply_with("", object_for(request).describe());
-      case Request::Kind::written: return reply_with("", object_for(request).written_ranges());
-      default: return reply_with("", object_for(request).read(request.first, request.most));
+      case Request::Kind::identity: return reply_with({}, identity_of(open()));
+      case Request::Kind::links: return reply_with({}, links_of(open()));
+      case Request::Kind::attributes: return reply_with({}, attributes_of(open()));
+      case Request::Kind::description: return reply_with({}, object_for(request).describe());
+      case Request::Kind::written: return reply_with({}, object_for(request).written_ranges());
+      default: return reply_with({}, object_for(request).read(request.first, request.most));
     }
   }
 

@@ -41,6 +41,8 @@ struct JudgeOptions {
   std::optional<std::uint64_t> tolerance = {};
   std::function<std::vector<Engine>(const Conversion&)> production = production_engines;
   Provenance provenance = {};  ///< This wins over a file's own.
+  /// The outputs lie in the producer's own file, so it matters what the producer takes them for.
+  bool is_read_back = false;
 };
 
 /// Judges the observations of one setting against the oracle, the production converters and a
@@ -76,6 +78,8 @@ class Judge {
   [[nodiscard]] Judgement judge_difference(const Candidate* candidate,
                                            const Observation& observation, const Operand& operand,
                                            const oracle::Answer& expected) const;
+  /// The deviation that makes the producer take this right code for an infinity or a NaN, or null.
+  const Deviation* misreading(const Observation& observation);
   [[nodiscard]] bool is_ruled_out(const Candidate& candidate) const;
   [[nodiscard]] bool is_fixed(const Candidate* candidate, oracle::OpenCase open_case,
                               const Operand& operand) const;
@@ -90,6 +94,7 @@ class Judge {
   std::uint64_t calls_ = 0;
   std::optional<std::uint64_t> tolerance_;
   std::vector<Engine> production_;
+  bool is_read_back_;
   std::vector<Candidate> candidates_;
   DeviationsSeen& evidence_;
 };

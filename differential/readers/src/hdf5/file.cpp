@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ddl/limits.hpp"
+#include "format/strings.hpp"
 #include "halfulp/catalogue.hpp"
 #include "halfulp/names.hpp"
 
@@ -72,6 +73,8 @@ class File::Lister {
   void attempt(const std::string& name, const std::function<void()>& action) {
     try {
       action();
+    } catch (const TooNew& error) {
+      contents_.left_out[name] = error.cause().text();
     } catch (const InputError& error) {
       contents_.errors.push_back(error);
     } catch (const std::invalid_argument& error) {
@@ -101,7 +104,8 @@ class File::Lister {
       const std::string path = ddl::join_path(group, link.name);
       if (link.kind == Link::Kind::hard) pending_.push_back(path);
       if (link.kind == Link::Kind::soft) contents_.links[path] = ddl::join_path(group, link.target);
-      if (link.kind == Link::Kind::external) contents_.external_links[path] = link.target;
+      if (link.kind == Link::Kind::external)
+        contents_.left_out[path] = "verify does not follow its link to " + quote(link.target);
     }
   }
 

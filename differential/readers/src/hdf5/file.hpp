@@ -26,8 +26,8 @@ struct Entry {
 struct Contents {
   std::vector<Entry> entries;                ///< Each under the first of its names, as in a dump.
   std::map<std::string, std::string> links;  ///< Soft links and further names, with their targets.
-  std::map<std::string, std::string> external_links;
-  std::vector<InputError> errors;  ///< One for each object that could not be listed.
+  std::map<std::string, std::string> left_out;  ///< Why each is, such as an external link.
+  std::vector<InputError> errors;               ///< One for each object that could not be listed.
 };
 
 class File {

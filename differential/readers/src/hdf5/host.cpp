@@ -147,8 +147,9 @@ Packet Host::exchange(Request& request, const Location& place) {
   question.put(request);
   std::optional<Packet> reply = question.send(socket_) ? Packet::receive(socket_) : std::nullopt;
   if (!reply) throw InputError(place, death());
-  if (const auto failure = reply->take<std::string>(); !failure.empty())
-    throw InputError(place, failure);
+  const auto refusal = reply->take<Refusal>();
+  if (refusal.is_too_new) throw TooNew(place, refusal.cause);
+  if (!refusal.cause.empty()) throw InputError(place, refusal.cause);
   return std::move(*reply);
 }
 

@@ -9,6 +9,12 @@
 
 namespace halfulp::hdf5 {
 
+/// For an object that is sound, but that this build of libhdf5 cannot read.
+class TooNew : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// The child process that reads one file with libhdf5. If it dies, the next request starts another.
 class Host {
  public:

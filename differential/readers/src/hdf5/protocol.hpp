@@ -110,7 +110,14 @@ struct Batch {
   void pack(auto& io) { io(elements, codes, tags); }
 };
 
-/// A reply is a text that says what went wrong, and if that is empty, the answer.
+/// A reply starts with one, and has the answer after it if its cause is empty.
+struct Refusal {
+  std::string cause;
+  bool is_too_new = false;  ///< The object is sound, but this libhdf5 does not know its form.
+
+  void pack(auto& io) { io(cause, is_too_new); }
+};
+
 class Packet {
  public:
   template <typename Value>

@@ -33,10 +33,11 @@ class FileReader {
     for (const InputError& error : contents_.errors) {
       if (!is_ignored({.path = error.location().object})) fail(error);
     }
-    for (const auto& [path, target] : contents_.external_links) note_external_link(path, target);
+    for (const auto& [path, cause] : contents_.left_out) leave_out(path, cause);
     for (const Entry& entry : contents_.entries) visit(entry);
     if (!has_floats_) {
-      sink_.error({file_.name(), 0, "nothing was checked: it holds no floating-point values"});
+      sink_.error(
+          {file_.name(), 0, "nothing was checked: no floating-point values were found in it"});
     } else if (!has_failed_) {
       matcher_.report_leftovers(file_.name());
     }
@@ -56,11 +57,11 @@ class FileReader {
     return true;
   }
 
-  void note_external_link(const std::string& path, const std::string& target) {
+  void leave_out(const std::string& path, const std::string& cause) {
     if (is_ignored({.path = path})) return;
     matcher_.find({.path = path});
-    sink_.gap(Gap::Kind::object, {0, path},
-              fmt::format("the external link to {} is not followed", quote(target)), 1);
+    sink_.gap(Gap::Kind::object, {0, path}, fmt::format("{} is left out: {}", quote(path), cause),
+              1);
   }
 
   void visit(const Entry& entry) {

@@ -1,11 +1,8 @@
 #include "hdf5/source.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "ddl/input_matcher.hpp"
-#include "format/strings.hpp"
 #include "halfulp/names.hpp"
 #include "hdf5/file.hpp"
 
@@ -114,9 +111,10 @@ ddl::ObjectInputs inputs_named(const std::shared_ptr<SourceFile>& source, const 
   for (const InputError& error : contents.errors) {
     if (path.starts_with(error.location().object)) throw error;
   }
+  const auto left_out = contents.left_out.find(path);
   throw InputError({source->file.name(), 0, path},
-                   contents.external_links.contains(path)
-                       ? "an external link is not followed; name the file that it leads to"
+                   left_out != contents.left_out.end()
+                       ? left_out->second
                        : "there is no dataset or attribute of numbers with this name");
 }
 
@@ -139,12 +137,8 @@ ddl::InputsFile read_as_inputs(TextFile bytes, const std::optional<std::string>&
       inputs.errors.push_back(error);
     }
   }
-  for (const auto& [path, target] : source->contents.external_links) {
-    inputs.objects.push_back(
-        {.name = path,
-         .covers_attribute = false,
-         .why_unusable = fmt::format("the external link to {} is not followed", quote(target))});
-  }
+  for (const auto& [path, cause] : source->contents.left_out)
+    inputs.objects.push_back({.name = path, .covers_attribute = false, .why_unusable = cause});
   return inputs;
 }
 
