@@ -27,7 +27,9 @@ class Hdf5Test(ScratchTest):
         for text in texts:
             self.assertIn(text, printed)
 
-    def pair(self, stored: dict[str, Any], source: dict[str, Any], status: int, *texts: str) -> None:
+    def pair(
+        self, stored: dict[str, Any], source: dict[str, Any], status: int, *texts: str
+    ) -> None:
         self.save("a.h5", stored)
         self.save("s.h5", source)
         self.expect("a.h5 --inputs s.h5 --complete", status, *texts)
