@@ -10,6 +10,8 @@ namespace halfulp::hdf5 {
 namespace {
 
 struct SourceFile {
+  explicit SourceFile(TextFile opened) : bytes(std::move(opened)) {}
+
   TextFile bytes;
   File file{bytes, File::Numbers::floats_and_integers};
   Contents contents = file.list();
@@ -122,7 +124,7 @@ ddl::ObjectInputs inputs_named(const std::shared_ptr<SourceFile>& source, const 
 
 ddl::InputsFile read_as_inputs(TextFile bytes, const std::optional<std::string>& only) {
   ddl::InputsFile inputs{.path = bytes.path(), .is_hdf5 = true, .serves_all = only.has_value()};
-  const std::shared_ptr<SourceFile> source(new SourceFile{std::move(bytes)});
+  const auto source = std::make_shared<SourceFile>(std::move(bytes));
   if (only) {
     inputs.objects.push_back(inputs_named(source, *only));
     inputs.objects.back().is_optional = false;
