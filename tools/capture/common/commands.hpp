@@ -1,63 +1,31 @@
 #pragma once
 
-// The command line of a capture program. docs/guides/gpu.md is its manual.
+// The commands of a capture program.
 
-#include <cstdint>
-#include <iomanip>
+#include <algorithm>
+#include <chrono>
 #include <iostream>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "inputs.hpp"
+#include "filter.hpp"
+#include "lanes.hpp"
+#include "pairs_file.hpp"
 #include "producer.hpp"
+#include "request.hpp"
 #include "shell_word.hpp"
 
 namespace halfulp::capture {
 
-inline KeyValues conversion_keys(const Promise& promise) {
-  return {{"from", promise.from.name},
-          {"to", promise.to.name},
-          {"round", promise.round},
-          {"overflow", promise.overflow}};
-}
+struct Streams {
+  std::istream& in = std::cin;
+  std::ostream& out = std::cout;
+  std::ostream& errors = std::cerr;
+};
 
-inline KeyValues provenance_of(const Producer& producer, const Function& function) {
-  KeyValues provenance = producer.provenance;
-  provenance.emplace_back("function", function.name);
-  return provenance;
-}
-
-inline void write_element(std::ostream& out, const Bytes& elements, const Layout& format,
-                          std::size_t index) {
-  for (std::size_t byte = format.bytes(); byte-- > 0;) {
-    out << std::hex << std::setfill('0') << std::setw(2)
-        << unsigned{elements.at(index * format.bytes() + byte)};
-  }
-}
-
-/// Each function's part is a whole pairs file, so it can be cut out.
-inline void write_pairs(const Producer& producer, const Function& function, std::ostream& out) {
-  const Promise& promise = function.promise;
-  const auto codes = spread_over_lanes(choose_inputs(promise.from, promise.to), function.lanes);
-  Bytes inputs;
-  for (const std::uint64_t code : codes) {
-    for (std::size_t byte = 0; byte < promise.from.bytes(); ++byte)
-      inputs.push_back(static_cast<unsigned char>(code >> (8 * byte)));
-  }
-  const Bytes outputs = function.convert(inputs);
-
-  for (const KeyValues& keys : {provenance_of(producer, function), conversion_keys(promise)}) {
-    for (const auto& [key, value] : keys) out << "# " << key << ": " << value << '\n';
-  }
-  out << (function.lanes > 1 ? "input,output,lane\n" : "input,output\n");
-  for (std::size_t row = 0; row < codes.size(); ++row) {
-    write_element(out, inputs, promise.from, row);
-    out << ',';
-    write_element(out, outputs, promise.to, row);
-    if (function.lanes > 1) out << ',' << std::dec << row % function.lanes;
-    out << '\n';
-  }
+inline void require_written(std::ostream& out) {
+  if (!out.flush()) throw std::runtime_error("cannot write standard output");
 }
 
 inline void write_sweep(const Producer& producer, const Function& function,
@@ -67,71 +35,95 @@ inline void write_sweep(const Producer& producer, const Function& function,
   for (const auto& [key, value] : provenance_of(producer, function))
     out << "--provenance " << key << '=' << shell_word(value) << ' ';
   const bool is_plain = program.find_first_of(" \t'\"\\$`&|;<>()*?[#~") == std::string::npos;
-  out << "--cmd "
-      << shell_word((is_plain ? program : shell_word(program)) + " filter " + function.id())
-      << '\n';
+  out << "--serve-cmd "
+      << shell_word((is_plain ? program : shell_word(program)) + " serve " + function.id()) << '\n';
 }
 
-inline void run_filter(const Function& function, std::istream& in, std::ostream& out) {
-  constexpr std::size_t elements_at_once = std::size_t{1} << 20;
-  const std::size_t in_size = function.promise.from.bytes();
-  Bytes inputs;
-  while (in) {
-    inputs.resize(elements_at_once * in_size);
-    in.read(reinterpret_cast<char*>(inputs.data()), static_cast<std::streamsize>(inputs.size()));
-    const auto received = static_cast<std::size_t>(in.gcount());
-    if (received % in_size != 0) {
-      throw std::runtime_error("standard input ends inside an element of " +
-                               std::to_string(in_size) + " bytes");
+/// Those with these IDs, or all if there are none.
+inline std::vector<Function> choose_functions(const Producer& producer,
+                                              const std::vector<std::string>& ids) {
+  std::vector<Function> all = with_single_lanes(producer.functions);
+  if (ids.empty()) return all;
+  std::vector<Function> chosen;
+  for (const std::string& id : ids) {
+    const auto found =
+        std::find_if(all.begin(), all.end(), [&](const Function& one) { return one.id() == id; });
+    if (found == all.end())
+      throw std::invalid_argument("there is no function '" + id + "'; the list command has them");
+    chosen.push_back(*found);
+  }
+  return chosen;
+}
+
+/// Logs each function with its time. A packed one gets the directed inputs, which vary all its lanes
+/// at once; its single lanes are swept. Returns the exit status.
+inline int capture_runs(const Producer& producer, const Request& request, const Streams& streams) {
+  int stopped = 0;
+  bool has_written = false;
+  for (const Function& function : choose_functions(producer, request.ids)) {
+    const auto start = std::chrono::steady_clock::now();
+    std::string result;
+    if (function.lanes > 1 || !function.scan) {
+      result = std::to_string(write_pairs(producer, function, streams.out)) + " directed inputs";
+    } else {
+      const auto last_code =
+          static_cast<std::uint32_t>(power_of_two(function.promise.from.width) - 1);
+      const Range range{request.range.first, std::min(request.range.last, last_code)};
+      if (range.first > range.last) {
+        streams.errors << function.id() << ": left out, with no input in the range\n";
+        continue;
+      }
+      const WrittenRuns written =
+          write_runs(producer, function, range, request.most_runs, streams.out);
+      result = std::to_string(written.inputs) + " inputs in " + std::to_string(written.runs) +
+               (written.is_whole ? " runs" : " runs, STOPPED");
+      stopped += written.is_whole ? 0 : 1;
     }
-    const std::size_t count = received / in_size;
-    if (count == 0) break;
-    inputs.resize(received);
-    inputs.resize((count + function.lanes - 1) / function.lanes * function.lanes * in_size);
-    out.write(reinterpret_cast<const char*>(function.convert(inputs).data()),
-              static_cast<std::streamsize>(count * function.promise.to.bytes()));
+    require_written(streams.out);
+    has_written = true;
+    const auto time = std::chrono::steady_clock::now() - start;
+    streams.errors << function.id() + ": " + result + ", " +
+                          std::to_string(time / std::chrono::milliseconds(1)) + " ms\n";
   }
-  if (in.bad()) throw std::runtime_error("cannot read standard input");
+  if (!has_written) throw std::invalid_argument("no function has an input in the range");
+  if (stopped == 0) return 0;
+  streams.errors << stopped << " of the functions had more runs than --max-runs allows, and are "
+                 << "captured only in part\n";
+  return 1;
 }
 
-inline const Function& find_function(const Producer& producer, const std::string& id) {
-  for (const Function& function : producer.functions) {
-    if (function.id() == id) return function;
+inline int carry_out(const Request& request, const Producer& producer, const std::string& program,
+                     const Streams& streams) {
+  const std::string& command = request.command;
+  if (command == "runs") return capture_runs(producer, request, streams);
+  if (command == "pairs" || command == "sweeps") {
+    for (const Function& function : producer.functions) {
+      if (command == "pairs") write_pairs(producer, function, streams.out);
+      if (command == "sweeps") write_sweep(producer, function, program, streams.out);
+    }
+  } else {
+    for (const Function& function : choose_functions(producer, request.ids)) {
+      if (command == "list") streams.out << function.id() << '\n';
+      if (command == "filter") run_filter(function, streams.in, streams.out);
+      if (command == "serve") serve_batches(function, streams.in, streams.out);
+    }
   }
-  throw std::invalid_argument("there is no function '" + id + "'; the sweeps command lists them");
+  require_written(streams.out);
+  return 0;
 }
-
-struct Streams {
-  std::istream& in = std::cin;
-  std::ostream& out = std::cout;
-  std::ostream& errors = std::cerr;
-};
 
 /// `words` starts with the program's name. Returns the exit status.
 inline int run_command(const std::vector<std::string>& words,
                        const std::function<Producer()>& open_producer,
                        const Streams& streams = {}) {
-  const std::string command = words.size() > 1 ? words[1] : "";
-  const bool is_valid = command == "filter"
-                            ? words.size() == 3
-                            : words.size() == 2 && (command == "pairs" || command == "sweeps");
-  if (!is_valid) {
-    (command == "--help" ? streams.out : streams.errors)
-        << "usage: " << words[0] << " COMMAND\n\n"
-        << "  pairs      write a capture of every function, for verify to replay\n"
-        << "  sweeps     write the arguments of verify sweep, one line a function\n"
-        << "  filter ID  convert raw little-endian elements from standard input\n";
-    return command == "--help" ? 0 : 2;
+  const bool wants_help = std::count(words.begin(), words.end(), "--help") > 0;
+  if (wants_help || !has_valid_command(words)) {
+    (wants_help ? streams.out : streams.errors) << "usage: " << words[0] << usage_of_commands;
+    return wants_help ? 0 : 2;
   }
   try {
-    const Producer producer = open_producer();
-    if (command == "filter") run_filter(find_function(producer, words[2]), streams.in, streams.out);
-    for (const Function& function : producer.functions) {
-      if (command == "pairs") write_pairs(producer, function, streams.out);
-      if (command == "sweeps") write_sweep(producer, function, words[0], streams.out);
-    }
-    if (!streams.out.flush()) throw std::runtime_error("cannot write standard output");
-    return 0;
+    const Request request = read_request(words);
+    return carry_out(request, open_producer(), words[0], streams);
   } catch (const std::exception& error) {
     streams.errors << words[0] << ": " << error.what() << '\n';
     return 2;

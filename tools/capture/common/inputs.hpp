@@ -1,6 +1,6 @@
 #pragma once
 
-// The inputs of a capture. They are few enough to keep in the corpus; a sweep tries the rest.
+// The directed inputs. They are few enough to write one by one; runs hold the rest.
 
 #include <algorithm>
 #include <cmath>
@@ -35,7 +35,7 @@ inline std::uint64_t code_below(const Layout& format, double magnitude) {
 /// The ends of the subnormals, the neighbours of 1, and the codes around overflow.
 inline std::vector<std::uint64_t> landmark_codes(const Layout& format) {
   const std::uint64_t normal = power_of_two(format.mantissa_bits);
-  const std::uint64_t one = static_cast<std::uint64_t>(format.bias) * normal;
+  const std::uint64_t one = static_cast<std::uint64_t>(std::max(format.bias, 1)) * normal;
   const std::uint64_t max = format.max_code;
   return {0, 1, 2, normal - 1, normal, one - 1, one, one + 1, max - 1, max, max + 1};
 }

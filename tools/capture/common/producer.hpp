@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "layout.hpp"
+#include "scan.hpp"
 
 namespace halfulp::capture {
 
@@ -30,6 +31,8 @@ struct Function {
   std::size_t lanes = 1;
   /// From little-endian elements to the same. Their number is a multiple of `lanes`, and not 0.
   std::function<Bytes(const Bytes&)> convert;
+  /// Converts a window of inputs where the function runs. Empty for a source of over 32 bits.
+  std::function<Findings(const Window&)> scan = {};
 
   [[nodiscard]] std::string id() const {
     return name + '/' + promise.from.name + '/' + promise.to.name + '/' + promise.round + '/' +

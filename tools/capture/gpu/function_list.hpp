@@ -2,21 +2,22 @@
 
 // Turns one of the vendor's functions into a Function, if the installed headers have it.
 
-#include <cstring>
+#include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <vector>
 
 #include "../common/producer.hpp"
-#include "vendor.hpp"
-
-#if (defined(__CUDACC__) || defined(__HIP__)) && !defined(HALFULP_HOST_ONLY)
-#include "on_device.hpp"
-#else
-#include "on_host.hpp"
-#endif
+#include "kernels.hpp"
 
 #define HALFULP_TEXT(name) #name
+
+// A caller's result type is asked for on the host, and it is called in a kernel.
+#ifdef HALFULP_ON_DEVICE
+#define HALFULP_CALLER_CODE __host__ __device__
+#else
+#define HALFULP_CALLER_CODE
+#endif
 
 // Defines a type that calls `function`. The call depends on the arguments' types, so where the
 // headers lack the function it is merely not invocable. That is the feature check: no macro says
@@ -25,7 +26,7 @@
   struct Caller {                                                            \
     static constexpr const char* name = HALFULP_TEXT(function);              \
     template <typename... Arguments>                                         \
-    __host__ __device__ auto operator()(const Arguments&... arguments) const \
+    HALFULP_CALLER_CODE auto operator()(const Arguments&... arguments) const \
         -> decltype(function(arguments...)) {                                \
       return function(arguments...);                                         \
     }                                                                        \
@@ -33,46 +34,63 @@
 
 namespace halfulp::capture {
 
-template <typename Caller, typename In, typename Out>
-struct CallOnce {
-  template <typename... Modes>
-  __host__ __device__ void operator()(const unsigned char* in, unsigned char* out,
-                                      std::size_t index, Modes... modes) const {
-    In value;
-    memcpy(static_cast<void*>(&value), in + index * sizeof(In), sizeof(In));
-    const Out result = Caller{}(value, modes...);
-    memcpy(out + index * sizeof(Out), static_cast<const void*>(&result), sizeof(Out));
-  }
+using Functions = std::vector<Function>;
+
+/// Kept from call to call, because allocating on a GPU takes longer than most kernels.
+struct Buffers {
+  Buffer inputs;
+  Buffer outputs;
+  Buffer change_count;
+  Buffer changes;
 };
 
-/// Two FP4 lanes share a byte, with the first in the low half.
-inline Bytes pack_nibbles(const Bytes& codes) {
-  Bytes packed(codes.size() / 2);
-  for (std::size_t i = 0; i < packed.size(); ++i)
-    packed[i] = static_cast<unsigned char>((codes[2 * i] & 0xf) | (codes[2 * i + 1] << 4));
-  return packed;
+inline Buffers& shared_buffers() {
+  static Buffers buffers;
+  return buffers;
 }
 
-inline Bytes unpack_nibbles(const Bytes& packed) {
-  Bytes codes(packed.size() * 2);
-  for (std::size_t i = 0; i < codes.size(); ++i) codes[i] = (packed[i / 2] >> (i % 2 * 4)) & 0xf;
-  return codes;
+template <typename Call, typename... Modes>
+Bytes convert_elements(const Bytes& in, Modes... modes) {
+  using Inputs = typename Call::Inputs;
+  using Outputs = typename Call::Outputs;
+  Buffers& buffers = shared_buffers();
+  const std::size_t calls = in.size() / sizeof(Inputs);
+  const auto* inputs = buffers.inputs.make_room<Inputs>(calls);
+  buffers.inputs.write(in.data(), calls * sizeof(Inputs));
+  for_each_index(calls, ConvertStep<Call>{}, inputs, buffers.outputs.make_room<Outputs>(calls),
+                 modes...);
+  Bytes out(calls * sizeof(Outputs));
+  buffers.outputs.read(out.data(), out.size());
+  return out;
+}
+
+template <typename Call, typename... Modes>
+Findings scan_window(const Window& window, Modes... modes) {
+  Buffers& buffers = shared_buffers();
+  const ScanStep<Call> step{window, buffers.change_count.make_room<std::uint32_t>(1),
+                            buffers.changes.make_room<Change>(window.capacity),
+                            buffers.outputs.make_room<std::uint32_t>(window.stretches())};
+  std::uint32_t change_count = 0;
+  buffers.change_count.write(&change_count, sizeof change_count);
+  for_each_index(window.stretches(), step, modes...);
+  buffers.change_count.read(&change_count, sizeof change_count);
+  return read_findings(window, change_count, buffers.changes, buffers.outputs);
 }
 
 /// Adds `Caller(In, modes...)`, which converts `lanes` values at once.
 template <typename Caller, typename In, std::size_t lanes = 1, typename... Modes>
-void add(std::vector<Function>& functions, const Promise& promise, Modes... modes) {
+void add(Functions& functions, const Promise& promise, Modes... modes) {
   if constexpr (std::is_invocable_v<Caller, In, Modes...>) {
     using Out = std::invoke_result_t<Caller, In, Modes...>;
-    const auto convert = [=](const Bytes& elements) {
-      const Bytes packed = sizeof(In) < lanes ? pack_nibbles(elements) : Bytes{};
-      const Bytes& in = sizeof(In) < lanes ? packed : elements;
-      const std::size_t calls = in.size() / sizeof(In);
-      Bytes out(calls * sizeof(Out));
-      for_each_index(in, out, calls, CallOnce<Caller, In, Out>{}, modes...);
-      return sizeof(Out) < lanes ? unpack_nibbles(out) : out;
-    };
-    functions.push_back({Caller::name, promise, lanes, convert});
+    using ThisCall = Call<Caller, In, Out, lanes>;
+    Function function{Caller::name, promise, lanes,
+                      [=](const Bytes& in) { return convert_elements<ThisCall>(in, modes...); }};
+    if (sizeof(typename ThisCall::Inputs) != lanes * promise.from.bytes() ||
+        sizeof(typename ThisCall::Outputs) != lanes * promise.to.bytes())
+      throw std::logic_error("the types of " + function.id() + " do not have its formats' sizes");
+    if constexpr (lane_bits<In, lanes> <= 32 && lane_bits<Out, lanes> <= 32)
+      function.scan = [=](const Window& window) { return scan_window<ThisCall>(window, modes...); };
+    functions.push_back(function);
   }
 }
 

@@ -1,12 +1,24 @@
 // Captures CUDA's or HIP's conversions. It builds with nvcc, with hipcc, and for the host alone:
 // see docs/guides/gpu.md.
 
+// HIP's wide vectors are passed only within this file, so their calling convention does not matter.
+#ifdef __HIP__
+#pragma clang diagnostic ignored "-Wpsabi"
+#endif
+
 #include "../common/commands.hpp"
 #include "function_list.hpp"
+#include "vendor.hpp"
+
+#ifdef HALFULP_HAS_HIP_EXT
+#include "hip_ext.hpp"
+#endif
+#if defined(HALFULP_ON_DEVICE) && !defined(HALFULP_HIP)
+#define HALFULP_HAS_PTX 1
+#include "ptx.hpp"
+#endif
 
 namespace halfulp::capture {
-
-using Functions = std::vector<Function>;
 
 HALFULP_CALLER(DoubleToHalf, __double2half);
 HALFULP_CALLER(FloatToHalfRn, __float2half_rn);
@@ -89,6 +101,20 @@ struct Fp8 {
   HALFULP_CALLER(ToHalfPair, HALFULP_LOWER(cvt_fp8x2_to_halfraw2));
   using Pair = HALFULP_LOWER(fp8x2_storage_t);
 };
+
+struct TellTarget {
+  HALFULP_KERNEL_CODE void operator()(std::size_t, Target* target) const {
+    *target = describe_target();
+  }
+};
+
+static Target find_target() {
+  Buffer buffer;
+  for_each_index(1, TellTarget{}, buffer.make_room<Target>(1));
+  Target target;
+  buffer.read(&target, sizeof target);
+  return target;
+}
 
 static void add_fp8(Functions& functions, [[maybe_unused]] const Target& target) {
   const auto add_format = [&](const Layout& format, auto interpretation) {
@@ -201,6 +227,12 @@ static Producer open_vendor() {
   add_fp6_or_fp4<Fp6>(functions, f6e3m2fn, HALFULP_UPPER(E3M2));
   add_fp6_or_fp4<Fp4>(functions, f4e2m1fn, HALFULP_UPPER(E2M1));
   add_e8m0(functions);
+#endif
+#ifdef HALFULP_HAS_HIP_EXT
+  add_hip_ext(functions);
+#endif
+#ifdef HALFULP_HAS_PTX
+  add_ptx(functions);
 #endif
   return producer;
 }

@@ -1,13 +1,17 @@
 #pragma once
 
-// Runs the vendor's device code in a kernel. Without a GPU it fails: it never falls back to the
-// host, so `origin: device` is always true.
+// Runs kernels on the GPU. Without one it fails: it never falls back to the host, so
+// `origin: device` is always true.
 
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 
+#include "../common/compiler.hpp"
 #include "../common/producer.hpp"
-#include "vendor.hpp"
+#include "runtime.hpp"
+
+#define HALFULP_KERNEL_CODE __device__
 
 namespace halfulp::capture {
 
@@ -16,50 +20,89 @@ inline void require_success(HALFULP_RUNTIME(Error_t) status, const std::string& 
     throw std::runtime_error("cannot " + action + ": " + HALFULP_RUNTIME(GetErrorString)(status));
 }
 
-class DeviceBuffer {
+class Buffer {
  public:
-  /// Starts as a copy of `size` bytes of the host's.
-  DeviceBuffer(const void* contents, std::size_t size) : size_(size) {
-    require_success(HALFULP_RUNTIME(Malloc)(&data_, size), "allocate memory on the GPU");
-    const auto status =
-        HALFULP_RUNTIME(Memcpy)(data_, contents, size, HALFULP_RUNTIME(MemcpyHostToDevice));
-    if (status != HALFULP_RUNTIME(Success)) release();
-    require_success(status, "copy to the GPU");
-  }
-  DeviceBuffer(const DeviceBuffer&) = delete;
-  DeviceBuffer& operator=(const DeviceBuffer&) = delete;
-  ~DeviceBuffer() { release(); }
+  Buffer() = default;
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer() { release(); }
 
+  /// Its contents are then unknown.
   template <typename Element>
-  [[nodiscard]] Element* as() const {
+  Element* make_room(std::size_t count) {
+    const std::size_t size = count * sizeof(Element);
+    if (size > size_) {
+      release();
+      require_success(HALFULP_RUNTIME(Malloc)(&data_, size), "allocate memory on the GPU");
+      size_ = size;
+    }
     return static_cast<Element*>(data_);
   }
 
-  /// Waits for the kernel that was just launched.
-  void read_results(void* destination) const {
-    require_success(HALFULP_RUNTIME(GetLastError)(), "launch a kernel");
-    require_success(HALFULP_RUNTIME(DeviceSynchronize)(), "run a kernel");
+  void write(const void* source, std::size_t size) {
     require_success(
-        HALFULP_RUNTIME(Memcpy)(destination, data_, size_, HALFULP_RUNTIME(MemcpyDeviceToHost)),
+        HALFULP_RUNTIME(Memcpy)(data_, source, size, HALFULP_RUNTIME(MemcpyHostToDevice)),
+        "copy to the GPU");
+  }
+
+  void read(void* destination, std::size_t size) const {
+    require_success(
+        HALFULP_RUNTIME(Memcpy)(destination, data_, size, HALFULP_RUNTIME(MemcpyDeviceToHost)),
         "copy from the GPU");
   }
 
  private:
-  void release() { static_cast<void>(HALFULP_RUNTIME(Free)(data_)); }
+  void release() {
+    if (size_ > 0) static_cast<void>(HALFULP_RUNTIME(Free)(data_));
+    size_ = 0;
+  }
 
   void* data_ = nullptr;
-  std::size_t size_;
+  std::size_t size_ = 0;
 };
 
-static __global__ void describe_target_kernel(Target* target) { *target = describe_target(); }
+__device__ inline std::uint32_t take_next(std::uint32_t* counter) { return atomicAdd(counter, 1U); }
 
-inline Target find_target() {
-  Target target;
-  const DeviceBuffer buffer(&target, sizeof target);
-  describe_target_kernel<<<1, 1>>>(buffer.as<Target>());
-  buffer.read_results(&target);
-  return target;
+inline constexpr unsigned threads_in_a_block = 256;
+
+// The bound keeps a function with many lanes from taking more registers than a block may have.
+template <typename Step, typename... Arguments>
+__global__ void __launch_bounds__(threads_in_a_block)
+    step_kernel(std::size_t count, Step step, Arguments... arguments) {
+  const std::size_t index = static_cast<std::size_t>(blockIdx.x) * blockDim.x + threadIdx.x;
+  if (index < count) step(index, arguments...);
 }
+
+/// Calls `step(index, arguments...)` for each index below `count`, which is not 0, and waits. The
+/// arguments are the kernel's, so the compiler cannot fold them.
+template <typename Step, typename... Arguments>
+void for_each_index(std::size_t count, Step step, Arguments... arguments) {
+  const auto blocks = static_cast<unsigned>((count - 1) / threads_in_a_block + 1);
+  step_kernel<<<blocks, threads_in_a_block>>>(count, step, arguments...);
+  require_success(HALFULP_RUNTIME(GetLastError)(), "launch a kernel");
+  require_success(HALFULP_RUNTIME(DeviceSynchronize)(), "run a kernel");
+}
+
+#ifndef HALFULP_HIP
+struct TellArchitecture {
+  __device__ void operator()(std::size_t, int* architecture) const {
+#ifdef __CUDA_ARCH__
+    *architecture = __CUDA_ARCH__ / 10;
+#else
+    *architecture = 0;
+#endif
+  }
+};
+
+/// The N of the sm_N whose code the GPU runs. Code for an older one runs too, but lacks instructions.
+inline int compiled_architecture() {
+  Buffer buffer;
+  for_each_index(1, TellArchitecture{}, buffer.make_room<int>(1));
+  int architecture = 0;
+  buffer.read(&architecture, sizeof architecture);
+  return architecture;
+}
+#endif
 
 inline KeyValues describe_place() {
   int index = 0;
@@ -73,33 +116,11 @@ inline KeyValues describe_place() {
   cudaDeviceProp properties{};
   require_success(cudaGetDeviceProperties(&properties, index), "find a GPU");
   const std::string architecture = "sm_" + std::to_string(10 * properties.major + properties.minor);
-  // Code for an older architecture runs too, but converts in software.
-  compiler += " for sm_" + std::to_string(find_target().cuda_architecture / 10);
+  compiler += " for sm_" + std::to_string(compiled_architecture());
 #endif
   return {{"origin", "device"},
           {"device", std::string(properties.name) + " (" + architecture + ')'},
           {"compiler", compiler}};
-}
-
-template <typename Step, typename... Arguments>
-__global__ void step_kernel(const unsigned char* in, unsigned char* out, std::size_t count,
-                            Step step, Arguments... arguments) {
-  const std::size_t index = static_cast<std::size_t>(blockIdx.x) * blockDim.x + threadIdx.x;
-  if (index < count) step(in, out, index, arguments...);
-}
-
-/// Calls `step(in, out, index, arguments...)` for each index below `count`. The modes are kernel
-/// arguments and the values are in memory, so the compiler can fold neither.
-template <typename Step, typename... Arguments>
-void for_each_index(const Bytes& in, Bytes& out, std::size_t count, Step step,
-                    Arguments... arguments) {
-  constexpr unsigned threads = 256;
-  const auto blocks = static_cast<unsigned>((count + threads - 1) / threads);
-  const DeviceBuffer inputs(in.data(), in.size());
-  const DeviceBuffer outputs(out.data(), out.size());
-  step_kernel<<<blocks, threads>>>(inputs.as<const unsigned char>(), outputs.as<unsigned char>(),
-                                   count, step, arguments...);
-  outputs.read_results(out.data());
 }
 
 }  // namespace halfulp::capture

@@ -5,15 +5,11 @@
 #include <string>
 
 #include "../common/compiler.hpp"
+#include "runtime.hpp"
 
-#if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
-#define HALFULP_HIP 1
-#define HALFULP_RUNTIME(name) hip##name
+#ifdef HALFULP_HIP
 #define HALFULP_LOWER(name) __hip_##name
 #define HALFULP_UPPER(name) __HIP_##name
-
-#include <hip/hip_runtime.h>
-#include <hip/hip_version.h>
 
 #include <hip/hip_fp16.h>
 #if __has_include(<hip/hip_fp8.h>)
@@ -24,15 +20,20 @@
 #if __has_include(<hip/hip_fp4.h>)
 #define HALFULP_HAS_MX_FORMATS 1
 #include <hip/hip_fp4.h>
+// It defines the same four helpers as hip_fp4.h. In a namespace of their own they do not clash, and
+// one compiler command still builds the whole program. What both include is included already.
+#define internal internal_of_fp6
 #include <hip/hip_fp6.h>
+#undef internal
+#endif
+#if __has_include(<hip/hip_ext_ocp.h>)
+#define HALFULP_HAS_HIP_EXT 1
+#include <hip/hip_ext_ocp.h>
 #endif
 
 #else
-#define HALFULP_RUNTIME(name) cuda##name
 #define HALFULP_LOWER(name) __nv_##name
 #define HALFULP_UPPER(name) __NV_##name
-
-#include <cuda_runtime.h>
 
 #include <cuda_fp16.h>
 #if __has_include(<cuda_fp8.h>)
@@ -63,7 +64,6 @@ inline std::string headers_version() {
 
 /// What depends on the architecture that the conversions were compiled for.
 struct Target {
-  int cuda_architecture = 0;
   bool has_ocp_fp8 = false;
   bool has_fnuz_fp8 = false;
 };
@@ -79,9 +79,6 @@ __host__ __device__ inline Target describe_target() {
   target.has_fnuz_fp8 = true;
 #else
   target.has_ocp_fp8 = true;
-#endif
-#if defined(__CUDA_ARCH__) && !defined(HALFULP_HIP)
-  target.cuda_architecture = __CUDA_ARCH__;
 #endif
   return target;
 }

@@ -5,6 +5,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
+#include <algorithm>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -59,6 +60,18 @@ inline std::vector<cl_device_id> all_devices() {
   return devices;
 }
 
+/// Memory on the device, and the queue that reads it.
+struct Buffer {
+  std::shared_ptr<_cl_command_queue> queue;
+  std::shared_ptr<_cl_mem> memory;
+
+  void read(void* destination, std::size_t size) const {
+    require_success(clEnqueueReadBuffer(queue.get(), memory.get(), CL_TRUE, 0, size, destination, 0,
+                                        nullptr, nullptr),
+                    "read the results");
+  }
+};
+
 class Device {
  public:
   explicit Device(cl_device_id id) : id_(id) {}
@@ -82,23 +95,30 @@ class Device {
     return text(CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
   }
 
-  /// Builds `source`, and runs its kernel `convert(in, out)` on `work_items` indices.
-  void run(const std::string& source, const Bytes& in, Bytes& out, std::size_t work_items) {
+  /// It starts as a copy of `contents`, unless that is null.
+  [[nodiscard]] Buffer allocate(std::size_t size, const void* contents = nullptr) {
+    open();
+    // With this flag the pointer is only read.
+    const cl_mem_flags flags = contents != nullptr ? CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
+    return {queue_, create_owned("allocate memory on the device", clReleaseMemObject, clCreateBuffer,
+                                 context_.get(), flags, size, const_cast<void*>(contents))};
+  }
+
+  /// Builds `source`, and runs its kernel `run_one(arguments...)` on at least `work_items` indices,
+  /// which it is told first. Each argument is a Buffer or a 32-bit number.
+  template <typename... Arguments>
+  void run(const std::string& source, std::size_t work_items, const Arguments&... arguments) {
     if (source != built_source_) build(source);
-    const auto inputs = copy_to_device(in);
-    const auto outputs = copy_to_device(out);
     cl_uint position = 0;
-    for (cl_mem buffer : {inputs.get(), outputs.get()}) {
-      require_success(clSetKernelArg(kernel_.get(), position++, sizeof(cl_mem),
-                                     static_cast<const void*>(&buffer)),
-                      "pass a buffer");
-    }
-    require_success(clEnqueueNDRangeKernel(queue_.get(), kernel_.get(), 1, nullptr, &work_items,
-                                           nullptr, 0, nullptr, nullptr),
-                    "run a kernel");
-    require_success(clEnqueueReadBuffer(queue_.get(), outputs.get(), CL_TRUE, 0, out.size(),
-                                        out.data(), 0, nullptr, nullptr),
-                    "read the results");
+    pass(position++, static_cast<cl_uint>(work_items));
+    (pass(position++, arguments), ...);
+    // One size of group, because a driver may compile the kernel again for each.
+    const std::size_t groups = (work_items + group_size_ - 1) / group_size_;
+    const std::size_t padded = groups * group_size_;
+    require_success(clEnqueueNDRangeKernel(queue_.get(), kernel_.get(), 1, nullptr, &padded,
+                                           &group_size_, 0, nullptr, nullptr),
+                    "launch a kernel");
+    require_success(clFinish(queue_.get()), "run a kernel");
   }
 
  private:
@@ -111,13 +131,28 @@ class Device {
     return result;
   }
 
+  void pass(cl_uint position, cl_uint number) {
+    require_success(clSetKernelArg(kernel_.get(), position, sizeof number, &number),
+                    "pass a number");
+  }
+
+  void pass(cl_uint position, const Buffer& buffer) {
+    cl_mem memory = buffer.memory.get();
+    require_success(
+        clSetKernelArg(kernel_.get(), position, sizeof(cl_mem), static_cast<const void*>(&memory)),
+        "pass a buffer");
+  }
+
+  void open() {
+    if (context_) return;
+    context_ = create_owned("open the device", clReleaseContext, clCreateContext, nullptr, 1U, &id_,
+                            nullptr, nullptr);
+    queue_ = create_owned("make a queue", clReleaseCommandQueue, clCreateCommandQueue,
+                          context_.get(), id_, 0U);
+  }
+
   void build(const std::string& source) {
-    if (!context_) {
-      context_ = create_owned("open the device", clReleaseContext, clCreateContext, nullptr, 1U,
-                              &id_, nullptr, nullptr);
-      queue_ = create_owned("make a queue", clReleaseCommandQueue, clCreateCommandQueue,
-                            context_.get(), id_, 0U);
-    }
+    open();
     const char* text = source.c_str();
     const auto program = create_owned("load a kernel", clReleaseProgram, clCreateProgramWithSource,
                                       context_.get(), 1U, &text, nullptr);
@@ -127,15 +162,12 @@ class Device {
                                           cl_program_build_info{CL_PROGRAM_BUILD_LOG}));
     }
     kernel_ =
-        create_owned("find the kernel", clReleaseKernel, clCreateKernel, program.get(), "convert");
+        create_owned("find the kernel", clReleaseKernel, clCreateKernel, program.get(), "run_one");
+    require_success(clGetKernelWorkGroupInfo(kernel_.get(), id_, CL_KERNEL_WORK_GROUP_SIZE,
+                                             sizeof group_size_, &group_size_, nullptr),
+                    "query the kernel");
+    group_size_ = std::min<std::size_t>(group_size_, 64);
     built_source_ = source;
-  }
-
-  [[nodiscard]] std::shared_ptr<_cl_mem> copy_to_device(const Bytes& bytes) const {
-    // With this flag the pointer is only read.
-    return create_owned("copy to the device", clReleaseMemObject, clCreateBuffer, context_.get(),
-                        cl_mem_flags{CL_MEM_COPY_HOST_PTR}, bytes.size(),
-                        const_cast<unsigned char*>(bytes.data()));
   }
 
   cl_device_id id_;
@@ -143,6 +175,7 @@ class Device {
   std::shared_ptr<_cl_command_queue> queue_;
   std::shared_ptr<_cl_kernel> kernel_;
   std::string built_source_;
+  std::size_t group_size_ = 1;
 };
 
 }  // namespace halfulp::capture

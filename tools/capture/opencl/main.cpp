@@ -5,6 +5,7 @@
 
 #include "../common/commands.hpp"
 #include "device.hpp"
+#include "kernels.hpp"
 
 namespace halfulp::capture {
 namespace {
@@ -30,34 +31,61 @@ SharedDevice choose_device() {
 /// OpenCL C's suffix for a vector of this many lanes.
 std::string width_suffix(std::size_t lanes) { return lanes > 1 ? std::to_string(lanes) : ""; }
 
+std::string unsigned_type(const Layout& format) {
+  return format.width == 64 ? "ulong" : format.width == 32 ? "uint" : "ushort";
+}
+
+/// `call` is the body of the function `call` that kernels.hpp describes.
 Function kernel_function(const SharedDevice& device, const std::string& name,
-                         const Promise& promise, std::size_t lanes, const std::string& source) {
-  return {name, promise, lanes, [=](const Bytes& in) {
-            const std::size_t count = in.size() / promise.from.bytes();
-            Bytes out(count * promise.to.bytes());
-            device->run(source, in, out, count / lanes);
-            return out;
-          }};
+                         const Promise& promise, std::size_t lanes, const std::string& call) {
+  const std::string start =
+      std::string(promise.from.width == 64 ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+                                           : "") +
+      "#define LANES " + std::to_string(lanes) + "\n#define STRETCH_LENGTH " +
+      std::to_string(stretch_length) + "u\ntypedef " + unsigned_type(promise.from) +
+      " In;\ntypedef " + unsigned_type(promise.to) +
+      " Out;\nvoid call(const In* in, Out* out) { " + call + "; }\n";
+
+  const auto convert = [=](const Bytes& in) {
+    const std::size_t count = in.size() / promise.from.bytes();
+    Bytes out(count * promise.to.bytes());
+    const Buffer outputs = device->allocate(out.size());
+    device->run(start + convert_kernel, count / lanes, device->allocate(in.size(), in.data()),
+                outputs);
+    outputs.read(out.data(), out.size());
+    return out;
+  };
+  const auto scan = [=](const Window& window) {
+    std::uint32_t change_count = 0;
+    const Buffer counter = device->allocate(sizeof change_count, &change_count);
+    const Buffer changes = device->allocate(window.capacity * sizeof(Change));
+    const Buffer first_outputs = device->allocate(window.stretches() * sizeof(std::uint32_t));
+    device->run(start + scan_kernel, window.stretches(), window.first, window.count,
+                window.capacity, window.lane, window.other_lanes, counter, changes, first_outputs);
+    counter.read(&change_count, sizeof change_count);
+    return read_findings(window, change_count, changes, first_outputs);
+  };
+  Function function{name, promise, lanes, convert};
+  if (promise.from.width <= 32) function.scan = scan;
+  return function;
 }
 
 Function store_function(const SharedDevice& device, const Layout& from, std::size_t lanes,
                         const std::string& mode_suffix, const std::string& round) {
-  const bool is_double = from.width == 64;
-  const std::string name = "vstore_half" + width_suffix(lanes) + mode_suffix;
-  const std::string source =
-      std::string(is_double ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "") +
-      "kernel void convert(global const " + (is_double ? "double" : "float") + width_suffix(lanes) +
-      "* in, global half* out) {\n  " + name +
-      "(in[get_global_id(0)], get_global_id(0), out);\n}\n";
-  return kernel_function(device, name, {from, f16, round}, lanes, source);
+  const std::string suffix = width_suffix(lanes);
+  const std::string name = "vstore_half" + suffix + mode_suffix;
+  const std::string bits = lanes > 1 ? "vload" + suffix + "(0, in)" : "*in";
+  const std::string value = (from.width == 64 ? "as_double" : "as_float") + suffix + '(' + bits + ')';
+  return kernel_function(device, name, {from, f16, round}, lanes,
+                         name + '(' + value + ", 0, (half*)out)");
 }
 
 Function load_function(const SharedDevice& device, std::size_t lanes) {
-  const std::string name = "vload_half" + width_suffix(lanes);
-  const std::string source = "kernel void convert(global const half* in, global float" +
-                             width_suffix(lanes) + "* out) {\n  out[get_global_id(0)] = " + name +
-                             "(get_global_id(0), in);\n}\n";
-  return kernel_function(device, name, {f16, f32}, lanes, source);
+  const std::string suffix = width_suffix(lanes);
+  const std::string name = "vload_half" + suffix;
+  const std::string bits = "as_uint" + suffix + '(' + name + "(0, (const half*)in))";
+  return kernel_function(device, name, {f16, f32}, lanes,
+                         lanes > 1 ? "vstore" + suffix + '(' + bits + ", 0, out)" : "*out = " + bits);
 }
 
 Producer open_device() {
