@@ -1,6 +1,8 @@
 #include "model/fault.hpp"
 
+#include <algorithm>
 #include <map>
+#include <set>
 #include <stdexcept>
 #include <vector>
 
@@ -24,11 +26,22 @@ std::span<const Fault> all_faults() {
   return faults;
 }
 
+bool are_monotonic(std::span<const Fault* const> faults) {
+  // One change of the input may move it out of the binade that a second one relies on.
+  std::set<const Fault*> changing_input;
+  for (const Fault* fault : faults) {
+    if (fault->change_input != nullptr) changing_input.insert(fault);
+  }
+  return changing_input.size() <= 1 && std::ranges::all_of(faults, &Fault::is_monotonic);
+}
+
 Message rule_of_fault(std::string_view id) {
   static const std::map<std::string_view, Message> block_faults = {
       {"float-log2", "The scale's logarithm is rounded to a float before it is made whole."},
       {"max-via-bf16", "The block's largest magnitude is rounded to bf16 first."},
       {"nan-dropped-from-max", "A NaN is left out of the block's largest magnitude."},
+      {"lane-dropped-from-max", "Some places of a block are left out of its largest magnitude."},
+      {"nan-scale", "A block of finite values gets a scale that is NaN or infinite."},
       {"infinity-dropped-from-max",
        "A block that holds an infinity gets a scale that is a number."},
       {"zero-block-scale", "A block of zeros gets another scale than the least."},
