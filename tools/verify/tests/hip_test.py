@@ -144,7 +144,8 @@ class Headers(ScratchTest):
             f"-D__HIP_PLATFORM_AMD__ -isystem {shlex.quote(self.include)} {flags}"
         )
         return report_of(
-            *"sweep --from f32 --to f8e4m3fn --cover edges --threads 1 --include hip/hip_fp8.h".split(),
+            *"sweep --from f32 --to f8e4m3fn --cover edges --threads 1".split(),
+            *("--include", "hip/hip_fp8.h"),
             *("--expr", expression, "--cxxflags", flags, *more),
             env=os.environ | {"CXX": "clang++-19"},
             cwd=self.folder,
