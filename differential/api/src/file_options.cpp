@@ -10,6 +10,7 @@
 #include "format/strings.hpp"
 #include "model/printed.hpp"
 #include "model/values.hpp"
+#include "readers/hdf5_files.hpp"
 #include "readers/header.hpp"
 #include "readers/profile_library.hpp"
 #include "readers/records.hpp"
@@ -84,6 +85,8 @@ FileOptions with_record(const FileOptions& options, const filing::Record& record
       const auto* option = std::ranges::find(text_options, name, &TextOption::name);
       if (const auto key = find_setting_key(name)) {
         set_setting_key(recorded, *key, value);
+      } else if (Keys::find_operation_name(name)) {
+        recorded.keys.set(name, value);
       } else if (option == text_options.end()) {
         throw std::invalid_argument(quote(name) + " is not a flag that a record can hold");
       } else if (!(options.*option->value)) {
@@ -109,7 +112,7 @@ bool names_a_file(const std::string& name, const std::string& value, const Conte
 std::vector<std::string> files_named_by(const FileOptions& options, const Context& context) {
   std::vector<std::string> paths;
   for (const auto& [name, value] : values_of(options)) {
-    if (names_a_file(name, value, context)) paths.push_back(value);
+    if (names_a_file(name, value, context)) paths.push_back(InputsName(value).file);
   }
   return paths;
 }

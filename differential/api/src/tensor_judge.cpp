@@ -64,6 +64,7 @@ void TensorJudge::use(const tensors::TensorSet& set, const tensors::Originals& o
 }
 
 void TensorJudge::judge(const TensorParts& parts, FileReport& file) {
+  options_.keys.require_conversion("a tensor");
   const Tensor& stored = *parts.elements;
   const Tensor* original = tensors::find_tensor(originals_->tensors, parts.name);
   const auto fail = [&](const InputError& error) {
@@ -231,6 +232,7 @@ TensorVerdict TensorJudge::verdict_on(const std::vector<Layout>& layouts,
 void TensorJudge::judge_layouts(const std::vector<Layout>& layouts, const Premises& premises,
                                 FileReport& file) {
   TensorVerdict verdict = verdict_on(layouts, premises);
+  judge_rounding(verdict, report_.fairness_tests() + file.fairness.size(), file);
   const Layout& layout = verdict.reading.layout;
   TensorReport& report = verdict.outcome.report;
   report.models = verdict.found.models;

@@ -1,6 +1,8 @@
 #include "model/fault.hpp"
 
+#include <algorithm>
 #include <map>
+#include <set>
 #include <stdexcept>
 #include <vector>
 
@@ -14,14 +16,28 @@ std::string Fault::id() const {
 }
 
 std::span<const Fault> all_faults() {
+  const auto faults = all_faults_of_operations();
+  return {std::ranges::find(faults, Op::convert, &Fault::op), faults.end()};
+}
+
+std::span<const Fault> all_faults_of_operations() {
   static const std::vector<Fault> faults = [] {
     std::vector<Fault> all;
-    for (const auto family : {reading_faults, rounding_faults, range_faults, writing_faults}) {
+    for (const auto family : {operating_faults, reading_faults, rounding_faults, range_faults, writing_faults}) {
       for (Fault& fault : family()) all.push_back(std::move(fault));
     }
     return all;
   }();
   return faults;
+}
+
+bool are_monotonic(std::span<const Fault* const> faults) {
+  // One change of the input may move it out of the binade that a second one relies on.
+  std::set<const Fault*> changing_input;
+  for (const Fault* fault : faults) {
+    if (fault->change_input != nullptr) changing_input.insert(fault);
+  }
+  return changing_input.size() <= 1 && std::ranges::all_of(faults, &Fault::is_monotonic);
 }
 
 Message rule_of_fault(std::string_view id) {
@@ -48,6 +64,11 @@ Message rule_of_fault(std::string_view id) {
       {"permuted-scales", "The scales are right, but in another order."},
       {"swapped-tensors", "The elements are those of another tensor."},
       {"all-zero", "Zeros stand where values should be."},
+      {"not-a-neighbour", "An element is neither of the two values beside its input."},
+      {"not-random", "The elements were not rounded at random."},
+      {"same-noise", "Adjacent elements were rounded with the same random bits."},
+      {"too-few-random-bits", "The rounding has fewer random bits than is claimed."},
+      {"biased", "Too many elements went one way."},
       {"swapped-nibbles", message("The two elements of each byte are the other way round; see {}.",
                                   Option{"packing"})}};
   return block_faults.contains(id) ? block_faults.at(id) : find_fault(id).rule;
@@ -57,7 +78,7 @@ const Fault& find_fault(std::string_view id) {
   const std::string_view name = id.substr(0, id.find(':'));
   std::vector<std::string_view> names;
   std::vector<std::string> forms;
-  for (const Fault& fault : all_faults()) {
+  for (const Fault& fault : all_faults_of_operations()) {
     if (fault.id() == id) return fault;
     if (fault.variant.empty()) names.push_back(fault.name);
     if (fault.name == name) forms.push_back(fault.id());

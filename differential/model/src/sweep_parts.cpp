@@ -9,7 +9,10 @@
 namespace halfulp {
 namespace {
 
-std::uint64_t input_of(const Failure& failure) { return failure.input.code.value_or(Code{}).bits; }
+/// Operands are padded hex, so their text is in the order of their bits.
+std::pair<std::uint64_t, std::string> input_of(const Failure& failure) {
+  return {failure.input.code.value_or(Code{}).bits, failure.input.operands};
+}
 
 /// Keeps the lowest inputs, so that the list does not depend on how the work was split.
 void keep_first_failures(std::vector<Failure>& failures) {
@@ -47,6 +50,7 @@ void add_part(ConversionReport& whole, const ConversionReport& part) {
 
 void add_part(SweepReport& whole, const SweepReport& part) {
   whole.is_complete = whole.is_complete && part.is_complete;
+  whole.has_untried_combinations = whole.has_untried_combinations || part.has_untried_combinations;
   whole.known_by_sample += part.known_by_sample;
   if (!whole.possible_versions) whole.possible_versions = part.possible_versions;
   if (whole.possible_versions && part.possible_versions)

@@ -11,6 +11,7 @@
 #include "format/strings.hpp"
 #include "model/key_values.hpp"
 #include "model/values.hpp"
+#include "model/wiring.hpp"
 #include "reports/diagnoses.hpp"
 #include "reports/documents.hpp"
 #include "reports/writers.hpp"
@@ -51,6 +52,7 @@ Document key_conditions(const Statement& statement) {
   const Keys keys = statement.declared.with_defaults();
   Document when = Document::object();
   for (const std::string_view key : condition_keys) when[std::string(key)] = keys.get(key);
+  if (keys.op() != Op::convert) when["op"] = keys.get("op");
   return when;
 }
 
@@ -71,7 +73,9 @@ void add_scope(Document& entry, const Statement& statement, const std::vector<St
   }
 }
 
-bool is_statable(const Cause& cause) { return !cause.is_statistical(); }
+bool is_statable(const Cause& cause) {
+  return !cause.is_statistical() && cause.name != swapped_lanes;
+}
 
 Document change_of(const Cause& cause, const Statement& statement) {
   Document change = Document::object();
@@ -155,6 +159,7 @@ std::string profile_json(const Findings& findings, const Spelling& spell) {
       return entry;
     };
     if (statement.model != nullptr) {
+      if (statement.declared.op() != Op::convert && !statement.model->causes.empty()) profile["schema"] = 2;
       for (const Cause& cause : statement.model->causes | std::views::filter(is_statable))
         add_entry(cause.name, cause.fault != nullptr ? "fault" : "policy", cause.rule)["model"] =
             change_of(cause, statement);

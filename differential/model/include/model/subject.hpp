@@ -63,7 +63,7 @@ inline void append_run(std::vector<OutputRun>& runs, OutputRun run) {
 }
 
 /// The bit patterns of each operand, such as the inputs and their R. All have one length.
-using Operands = std::vector<std::span<const std::uint64_t>>;
+using OperandColumns = std::vector<std::span<const std::uint64_t>>;
 
 /// A converter under test. One thread at a time may use it. Its calls throw ConverterFailure.
 class Subject {
@@ -79,7 +79,8 @@ class Subject {
                                              const CallConditions& conditions = {}) = 0;
 
   /// As convert(), with every operand stated. The first element goes in lane 0.
-  virtual std::vector<std::uint64_t> apply(const Operands& operands, std::uint64_t first_index,
+  virtual std::vector<std::uint64_t> apply(const OperandColumns& operands,
+                                           std::uint64_t first_index,
                                            const CallConditions& conditions) {
     return convert(operands.front(), first_index, conditions);
   }
@@ -120,6 +121,10 @@ class Subject {
 /// Converts `count` elements. `first_index` is the position that a seed draws R for.
 using BufferFunction =
     std::function<void(const void* in, void* out, std::size_t count, std::uint64_t first_index)>;
+
+/// Gets the bytes of each operand and of the results, laid out as for a library.
+using WiredFunction = std::function<void(std::span<const std::span<const std::uint8_t>> operands,
+                                         std::span<std::uint8_t> out)>;
 
 /// As Subject::convert_range(), for a converter that finds its own runs, as on a device.
 using RangeFunction =
