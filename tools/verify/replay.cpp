@@ -20,6 +20,8 @@ class ReplayCommand : public Command {
                  "Check only matching tensors; may be repeated");
     options.number("--threads", threads_, "N", "For tensors; the default is one for each core");
     declare_profile(options, request_.options);
+    options.list("--provenance", request_.options.provenance, "KEY=VALUE",
+                 "State a file's producer or version, to choose its profile; may be repeated");
     options.number("--tolerance", request_.tolerance, "N",
                    "Pass results up to N codes from the exact one");
     options.takes_block_format(request_.options.format);
@@ -30,6 +32,7 @@ class ReplayCommand : public Command {
   verify replay rows.csv --from f32 --to f16 --round rtz
   verify replay quantised.safetensors --inputs original.safetensors
   verify replay fp8.npy --inputs f32.npy --to f8e4m3fn
+  verify replay narrow.h5 --inputs source.h5
   h5dump weights.h5 | verify replay - --inputs weights.inputs.json)");
   }
 

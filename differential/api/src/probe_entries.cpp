@@ -11,6 +11,7 @@
 #include "halfulp/detail/layout.hpp"
 #include "impl/elements.hpp"
 #include "reports/phrases.hpp"
+#include "reports/witness_kinds.hpp"
 
 namespace halfulp::api {
 namespace {
@@ -71,18 +72,27 @@ void describe_block(const tensors::Layout& layout, Failure& failure) {
     failure.reason += "; the tensor scale is " + show(Number::of(f32, stored_code(*t, 0))).phrase();
 }
 
-/// The first of the tensor scale, of the scales and of the elements, and of each that is no number.
-std::vector<Failure> first_of_each_kind(const std::vector<Failure>& failures) {
+/// The first of each kind, and while there is room, some more with other inputs.
+void keep_witnesses(const tensors::Layout& layout, const std::vector<Failure>& failures,
+                    FileReport& file) {
+  constexpr std::size_t most_of_a_probe = 20;
   std::set<std::pair<std::string, bool>> kinds;
-  std::vector<Failure> kept;
+  std::set<std::uint64_t> inputs;
   for (const Failure& failure : failures) {
-    const auto& code = failure.observed.code;
-    const bool is_lost = code && (detail::is_nan(code->format, code->bits) ||
-                                  detail::is_infinite(code->format, code->bits));
-    const std::string& place = failure.location.object;
-    if (kinds.emplace(place.substr(0, place.find('[')), is_lost).second) kept.push_back(failure);
+    const bool is_new_kind = kinds.insert(witness_kind(failure)).second;
+    const bool is_new_input = inputs.insert(failure.input.code.value_or(Code{}).bits).second;
+    const bool has_room = inputs.size() <= most_of_a_probe && file.failures.size() < most_failures;
+    if (is_new_kind || (is_new_input && has_room))
+      describe_block(layout, file.failures.emplace_back(failure));
   }
-  return kept;
+}
+
+/// A maximum that drops NaN may drop an infinity too, but a probe without NaNs cannot show that.
+void prefer_faults_of_infinity(std::vector<TensorModel>& models) {
+  const auto drops_nan = [](const TensorModel& model) {
+    return std::ranges::count(model.faults, "nan-dropped-from-max") > 0;
+  };
+  if (!std::ranges::all_of(models, drops_nan)) std::erase_if(models, drops_nan);
 }
 
 bool has_same_cause(const TensorReport& a, const TensorReport& b) {
@@ -93,12 +103,12 @@ bool has_same_cause(const TensorReport& a, const TensorReport& b) {
 }
 
 void add_call(TensorReport& entry, const TensorReport& call) {
-  if (call.counts.mismatch > 0) {
-    if (entry.counts.mismatch == 0) {
-      entry.models = call.models;
-      entry.fault_detail = call.fault_detail;
-      entry.error_limit = call.error_limit;
-    }
+  if (call.counts.mismatch > 0 && entry.counts.mismatch == 0) {
+    entry.models = call.models;
+    entry.fault_detail = call.fault_detail;
+    entry.error_limit = call.error_limit;
+    entry.unexplained = call.unexplained;
+  } else if (call.counts.mismatch > 0) {
     if (entry.fault_detail != call.fault_detail) entry.fault_detail.clear();
     entry.unexplained += has_same_cause(entry, call) ? call.unexplained : call.counts.mismatch;
   }
@@ -125,7 +135,9 @@ void enter_call(const std::string& probe, const tensors::Layout& layout, FileRep
   for (const Gap& gap : call.gaps()) file.add_gap(gap);
   // Those of a call that fails are advice about a checkpoint.
   for (const Message& note : has_failed ? std::vector<Message>() : call.notes) file.add_note(note);
+  file.fairness.insert(file.fairness.end(), call.fairness.begin(), call.fairness.end());
   found.extent.clear();
+  if (probe.ends_with("infinity")) prefer_faults_of_infinity(found.models);
   if (found.error_limit && std::isinf(*found.error_limit)) found.error_limit.reset();
 
   std::vector<TensorReport>& entries = file.tensors;
@@ -134,12 +146,8 @@ void enter_call(const std::string& probe, const tensors::Layout& layout, FileRep
     return !has_failed || each.counts.mismatch == 0 || has_same_cause(each, found);
   });
   if (entry == entries.end() && entries.end() - first >= most_causes) --entry;
-  if (entry == entries.end() || entry->counts.mismatch == 0) {
-    for (Failure& failure : first_of_each_kind(call.failures)) {
-      describe_block(layout, failure);
-      file.failures.push_back(std::move(failure));
-    }
-  }
+  if (entry == entries.end() || entry->counts.mismatch == 0)
+    keep_witnesses(layout, call.failures, file);
   if (entry != entries.end()) return add_call(*entry, found);
   if (first == entries.end()) found.name = probe;
   entries.push_back(std::move(found));

@@ -121,6 +121,7 @@ void refuse_what_does_not_apply(const QuantizerClaim& claim, const FileOptions& 
 
 void refuse_other_options(const FileOptions& options, std::string_view allowed,
                           std::string_view subject) {
+  options.keys.require_conversion(subject);
   for (const auto& [name, value] : values_of(options)) {
     if (!Keys::find_name(name) && std::ranges::count(split(allowed), name) == 0)
       throw UsageError(message("{} does not apply to {}", Option{name}, subject));

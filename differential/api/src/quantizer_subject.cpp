@@ -27,6 +27,7 @@ Quantization own_quantization(const FileOptions& stated, const tensors::Quantize
   for (const std::string_view key : Keys::names) {
     if (options.keys.has(key) && key != "to") keys.elements.set(key, options.keys.get(key));
   }
+  keys.elements.require_one_answer();
   return keys.resolve();
 }
 

@@ -136,6 +136,15 @@ std::vector<QuantizerClaim> rival_claims(const FileOptions& stated, const FileRe
   constexpr std::size_t most_rivals = 6;
   std::vector<QuantizerClaim> rivals;
   std::set<std::string> seen = {file.path};
+  const auto add = [&](const FileOptions& options) {
+    try {
+      QuantizerClaim rival = quantizer_claim_of(options);
+      if (rivals.size() < most_rivals && seen.insert(claim_text(rival)).second)
+        rivals.push_back(std::move(rival));
+    } catch (const std::invalid_argument&) {
+      return;  // No options state this mixture.
+    }
+  };
   for (const TensorReport& tensor : file.tensors) {
     if (tensor.counts.mismatch == 0 || tensor.models.empty()) continue;
     const TensorModel& model = tensor.models.front();
@@ -143,13 +152,11 @@ std::vector<QuantizerClaim> rival_claims(const FileOptions& stated, const FileRe
     if (!stated.scale && !model.scale.empty() && model.scale != "given")
       options.scale = model.scale;
     if (!stated.recipe && !model.recipe.empty()) options.recipe = model.recipe;
-    try {
-      QuantizerClaim rival = quantizer_claim_of(options);
-      if (rivals.size() < most_rivals && seen.insert(claim_text(rival)).second)
-        rivals.push_back(std::move(rival));
-    } catch (const std::invalid_argument&) {
-      continue;  // No option states this mixture.
-    }
+    add(options);
+    // NVFP4 may have no tensor scale at all.
+    if (tensor.name != "noise" || stated.tensor_scale) continue;
+    options.tensor_scale = "1";
+    add(options);
   }
   return rivals;
 }

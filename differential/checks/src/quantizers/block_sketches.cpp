@@ -255,8 +255,11 @@ Sketches BlockSketcher::tiny(double t) const {
   }
   Codes maxima = binade_edges(least_exponent_, least_plain_exponent_ - 1);
   std::erase_if(maxima, [&](std::uint32_t code) { return code < least_normal_; });
+  std::ranges::sort(maxima);
   Sketches sketches = around_each(maxima);
   add_ties(sketches, std::max(0x1p-127, value_of(least_normal_) / power_below(top_)), top_);
+  // The reciprocal of this scale overflows, and zero times that is NaN.
+  if (!is_mx_) sketches.push_back({least_normal_, {0}});
   return sketches;
 }
 
@@ -302,11 +305,20 @@ Sketches BlockSketcher::special(double t, std::uint32_t code) const {
     }
   }
   sketches.push_back({code, {0}});
-  sketches.push_back({code, {code | sign_, code}});
   return sketches;
 }
 
-Sketches BlockSketcher::infinities(double t) const { return special(t, largest_ + 1); }
+Sketches BlockSketcher::infinities(double t) const {
+  const std::uint32_t infinity = largest_ + 1;
+  Sketches sketches = special(t, infinity);
+  sketches.push_back({infinity, {infinity | sign_, infinity}});
+  return sketches;
+}
+
+Sketches BlockSketcher::only_nans() const {
+  const std::uint32_t nan = largest_ + 1 + least_normal_ / 2;
+  return {{nan, {nan | sign_, nan}}};
+}
 
 Sketches BlockSketcher::nans(double t) const {
   const std::uint32_t infinity = largest_ + 1;

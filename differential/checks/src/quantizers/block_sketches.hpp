@@ -46,6 +46,7 @@ class BlockSketcher {
   [[nodiscard]] Sketches huge() const;
   [[nodiscard]] Sketches infinities(double t) const;
   [[nodiscard]] Sketches nans(double t) const;
+  [[nodiscard]] Sketches only_nans() const;
   /// Zeros of each sign, and of both.
   [[nodiscard]] Sketches zeros() const;
 

@@ -65,6 +65,7 @@ class DirectedTensors {
     for (const Sketch& zero : sketcher_.zeros()) add("zero-tensor", {zero});
     add_each("infinity", std::mem_fn(&BlockSketcher::infinities));
     add_each("nan", std::mem_fn(&BlockSketcher::nans));
+    add("nan", sketcher_.only_nans());
     if (options_.has_partial_blocks) add_partial_blocks();
     number_the_calls();
     return std::move(tensors_);
@@ -87,7 +88,7 @@ class DirectedTensors {
       const Sketches sketches = of(sketcher_, stated.value_or(1));
       return add(probe, thinning == Thinning::none ? sketches : thinned(sketches, most_sketches()));
     }
-    for (const double peak : {2688.0, 1000.0}) {
+    for (const double peak : {2688.0 / 4, 1000.0}) {
       const double t = static_cast<float>(peak / 2688);
       const Sketch anchor = sketcher_.anchor(t);
       Sketches sketches = of(sketcher_, t);

@@ -6,6 +6,7 @@
 #include "format/strings.hpp"
 #include "model/fault.hpp"
 #include "reports/phrases.hpp"
+#include "reports/witness_kinds.hpp"
 #include "tensors/groups.hpp"
 #include "tensors/wording.hpp"
 
@@ -19,16 +20,19 @@ std::string probe_names(const TensorList& probes) {
   return join(names);
 }
 
-/// They all come from one call, such as `ties.2`, whose scales are `ties.2_scale`.
+/// One of each kind. They all come from one call, such as `ties.2`, whose scales are
+/// `ties.2_scale`.
 std::vector<const Failure*> witnesses_of(const TensorReport& probe, const FileReport& file) {
   std::vector<const Failure*> witnesses;
   std::string_view first_call;
+  std::set<std::pair<std::string, bool>> kinds;
   for (const Failure& failure : file.failures) {
     const std::string_view place = failure.location.object;
     const std::string_view call = place.substr(0, place.find_first_of("[_"));
     if (first_call.empty() && (call == probe.name || call.substr(0, call.find('.')) == probe.name))
       first_call = call;
-    if (call == first_call) witnesses.push_back(&failure);
+    if (call == first_call && kinds.insert(witness_kind(failure)).second)
+      witnesses.push_back(&failure);
   }
   return witnesses;
 }
@@ -42,28 +46,42 @@ std::vector<TensorList> probes_by_cause(const FileReport& file, const Spelling& 
   });
 }
 
+void write_witness(TextPage& page, Failure witness) {
+  const std::string reason = std::exchange(witness.reason, "");
+  witness.claim.clear();
+  page.line("    {}", clauses({witness.location.text(), failure_phrase(witness)}, ": "));
+  page.line("      {}", reason);
+}
+
 void write_causes(TextPage& page, const FileReport& file, const Spelling& spell, bool has_rules) {
+  constexpr std::size_t most_unexplained = 4;
+  std::size_t unexplained = 0;
+  TensorList folded;
   std::set<std::string> explained_faults;
   for (const TensorList& group : probes_by_cause(file, spell)) {
     const TensorReport& first = *group.front();
+    const std::vector<const Failure*> witnesses = witnesses_of(first, file);
+    // Where so many are unexplained, one fault is likely to be in them all.
+    if (first.unexplained > 0 && ++unexplained > most_unexplained &&
+        std::ranges::none_of(witnesses,
+                             [](const Failure* each) { return shows_no_number(*each); })) {
+      folded.push_back(&first);
+      continue;
+    }
     std::uint64_t mismatches = 0;
     for (const TensorReport* probe : group) mismatches += probe->counts.mismatch;
     page.inked(TextInk::red, probe_names(group))
         .line(": {}; {}", counted(mismatches, "mismatch", "mismatches"),
               mismatch_account(first, spell));
-    for (const Failure* witness : witnesses_of(first, file)) {
-      Failure shown = *witness;
-      shown.claim.clear();
-      shown.reason.clear();
-      page.line("    {}", clauses({shown.location.text(), failure_phrase(shown)}, ": "));
-      page.line("      {}", witness->reason);
-    }
+    for (const Failure* witness : witnesses) write_witness(page, *witness);
     if (!has_rules || first.models.empty()) continue;
     for (const std::string& fault : first.models[0].faults) {
       if (explained_faults.insert(fault).second)
         page.line("    {}: {}", fault, spell(rule_of_fault(fault)));
     }
   }
+  if (!folded.empty())
+    page.inked(TextInk::red, probe_names(folded)).line(": more mismatches that are not explained");
 }
 
 void write_probes_of(TextPage& page, const FileReport& file, const Spelling& spell,
