@@ -3,6 +3,7 @@
 import json
 import os
 import struct
+import subprocess
 import sys
 import unittest
 from pathlib import Path
@@ -24,6 +25,24 @@ os.environ.update(
     PYTHON=sys.executable, PYTHONPATH=str(Path(__file__).parent), PYTHONDONTWRITEBYTECODE="1"
 )
 Json = dict[str, Any]
+MXINT8 = """
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+extern "C" void quantize(const void* in, std::size_t n, void* scales, void* elements, float) {
+  for (std::size_t first = 0; first < n; first += 32) {
+    double x[32] = {}, largest = 0;
+    std::copy_n(static_cast<const float*>(in) + first, std::min<std::size_t>(32, n - first), x);
+    for (double each : x) largest = std::isnan(each) ? INFINITY : std::max(largest, std::abs(each));
+    const int exponent = std::isinf(largest) ? 128 : std::max(std::ilogb(largest), -127);
+    static_cast<unsigned char*>(scales)[first / 32] = exponent + 127;
+    for (int i = 0; i < 32; ++i) {
+      const double scaled = exponent == 128 ? 0 : std::nearbyint(std::ldexp(x[i], 6 - exponent));
+      static_cast<signed char*>(elements)[first + i] = std::min(std::max(scaled, -127.0), 127.0);
+    }
+  }
+}
+"""
 
 
 def subject(call: str) -> list[str]:
@@ -247,6 +266,16 @@ class Full(Case):
         flags = "--to f8e4m3fn --block row --recipe f32-reciprocal"
         report = self.assert_fails(flags, "@fp8(x, 1, 0, 'reciprocal')")
         self.assertLessEqual(set(faults_by_probe(report)), {"tiny", "subnormal"})
+
+    def test_a_library_and_an_expression_fill_the_buffers(self) -> None:
+        source = self.write("mxint8.cpp", MXINT8)
+        library = self.folder / "libmxint8.so"
+        compiler = os.environ.get("CXX", "c++")
+        subprocess.run([compiler, "-O1", "-shared", "-fPIC", "-o", library, source], check=True)
+        flags = f"--lib {library} --symbol quantize --partial-blocks"
+        self.assert_passes("--to mxint8 " + flags)
+        self.assert_fails("--to mxint8 --scale ceil " + flags, "")
+        self.assert_passes(f"--to mxint8 --include {source} --expr quantize(x,n,scales,elements,1)")
 
     def test_every_pair_of_a_maximum_and_an_element(self) -> None:
         report = self.assert_passes("--from bf16 --to mxfp4 --cover all --complete")
