@@ -107,6 +107,10 @@ void QuantizerResults::take_scales(const Array& scales) {
   } else if (holds_floats(scales)) {
     layout_.scale = scales.format.value_or(f32);
     has_right_type = scales.element_size > 1 || (may_be_exponents && layout_.scale == f8e8m0fnu);
+  } else if (scales.element_size == 2 && layout_.from.width() == 16) {
+    // They are bits of the source, as the values were.
+    layout_.scale = layout_.from;
+    has_right_type = true;
   } else {
     // Bare bytes are exponents, or the bytes of f32s.
     if (may_be_exponents && scales.bytes.size() == count) layout_.scale = f8e8m0fnu;

@@ -97,3 +97,11 @@ def fp8(x: Array, rows: int, columns: int, arithmetic: str = "exact") -> tuple[A
         scaled = x / (each if arithmetic == "f32" else each.astype(np.float64))
     codes = encode(E4M3, np.nan_to_num(scaled))
     return scales, np.where(np.isnan(scaled), 0x7F, codes).astype(np.uint8)
+
+
+def fp8_in_f16(x: Array) -> tuple[Array, Array]:
+    """By row, with scales that are f16 and never zero."""
+    scales = np.maximum(np.abs(x).max(1, keepdims=True) / np.float16(448), np.float16(2**-24))
+    scaled = x / scales.astype(np.float64)
+    codes = np.where(np.isnan(scaled), 0x7F, encode(E4M3, np.nan_to_num(scaled)))
+    return scales, codes.astype(np.uint8)

@@ -261,6 +261,10 @@ class Full(Case):
         self.assert_fails(flags, "@fp8(x, 1, 128, 'f32')")
         self.assert_passes(flags + " --recipe f32-division", "@fp8(x, 1, 128, 'f32')")
 
+    def test_scales_may_be_bits_of_the_source(self) -> None:
+        call = "[(s.view('u2'), e) for s, e in [@fp8_in_f16(x.view('f2'))]][0]"
+        self.assert_passes("--from f16 --to f8e4m3fn --block row --scale given", call)
+
     def test_no_recipe_excuses_nan(self) -> None:
         """The reciprocal of a subnormal scale is infinite, and zero times that is NaN."""
         flags = "--to f8e4m3fn --block row --recipe f32-reciprocal"

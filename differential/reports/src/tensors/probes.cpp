@@ -91,11 +91,14 @@ void write_probes_of(TextPage& page, const FileReport& file, const Spelling& spe
   if (!passed.empty())
     page.inked(TextInk::green, "Probes that match").line(": {}", probe_names(passed));
   write_causes(page, file, spell, has_rules);
-  std::set<std::string> departures;
+  std::vector<std::string_view> departures;
   for (const TensorReport& probe : file.tensors) {
-    if (!probe.departure.empty() && departures.insert(probe.departure).second)
-      page.line("The recipe departs from the exact rule: {}", probe.departure);
+    for (const std::string_view way : split(probe.departure, ";")) {
+      if (std::ranges::count(departures, way) == 0) departures.push_back(way);
+    }
   }
+  if (!departures.empty())
+    page.line("The recipe departs from the exact rule: {}", join(departures, "; "));
   for (const Message& note : file.notes) page.line("note: {}", spell(note));
 }
 
