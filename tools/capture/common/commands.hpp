@@ -55,10 +55,10 @@ inline std::vector<Function> choose_functions(const Producer& producer,
   return chosen;
 }
 
-/// Logs each function with its time. A packed one gets the directed inputs, which vary all its lanes
-/// at once; its single lanes are swept. Returns the exit status.
+/// Logs each function with its time. A packed one gets the directed inputs, which vary all its
+/// lanes at once; its single lanes are swept. Returns the exit status.
 inline int capture_runs(const Producer& producer, const Request& request, const Streams& streams) {
-  int stopped = 0;
+  int partial = 0;
   bool has_written = false;
   for (const Function& function : choose_functions(producer, request.ids)) {
     const auto start = std::chrono::steady_clock::now();
@@ -75,9 +75,12 @@ inline int capture_runs(const Producer& producer, const Request& request, const 
       }
       const WrittenRuns written =
           write_runs(producer, function, range, request.most_runs, streams.out);
-      result = std::to_string(written.inputs) + " inputs in " + std::to_string(written.runs) +
-               (written.is_whole ? " runs" : " runs, STOPPED");
-      stopped += written.is_whole ? 0 : 1;
+      result =
+          std::to_string(written.inputs) + " inputs in " + std::to_string(written.runs) + " runs";
+      if (written.inputs_left_out > 0) {
+        result += ", " + std::to_string(written.inputs_left_out) + " LEFT OUT";
+        ++partial;
+      }
     }
     require_written(streams.out);
     has_written = true;
@@ -86,8 +89,8 @@ inline int capture_runs(const Producer& producer, const Request& request, const 
                           std::to_string(time / std::chrono::milliseconds(1)) + " ms\n";
   }
   if (!has_written) throw std::invalid_argument("no function has an input in the range");
-  if (stopped == 0) return 0;
-  streams.errors << stopped << " of the functions had more runs than --max-runs allows, and are "
+  if (partial == 0) return 0;
+  streams.errors << partial << " of the functions had more runs than --max-runs allows, and are "
                  << "captured only in part\n";
   return 1;
 }

@@ -42,8 +42,8 @@ inline void run_filter(const Function& function, std::istream& in, std::ostream&
     answer(function, read_bytes(in, elements_at_once * function.promise.from.bytes()), out);
 }
 
-/// Answers each batch before it waits for the next, so one process and one GPU context serve a whole
-/// sweep. A batch is a count, in 8 bytes, and that many elements.
+/// Answers each batch before it waits for the next, so one process and one GPU context serve a
+/// whole sweep. A batch is a count, in 8 bytes, and that many elements.
 inline void serve_batches(const Function& function, std::istream& in, std::ostream& out) {
   constexpr std::uint64_t longest_batch = std::uint64_t{1} << 24;
   while (out.flush()) {

@@ -19,7 +19,7 @@ inline constexpr const char* usage_of_commands = R"( COMMAND
              write a capture of these functions, or of all: every input of a source
              of up to 32 bits, and directed inputs otherwise
     --range FIRST-LAST  sweep only these bit patterns, in hex
-    --max-runs N        stop a function after N runs, and exit with 1 (2097152)
+    --max-runs N        leave out the rest of a binade after N runs, and exit with 1 (4096)
   list       write the ID of each function
   pairs      write a capture of directed inputs, for every function
   sweeps     write the arguments of verify sweep, one line a function
@@ -31,8 +31,8 @@ struct Request {
   std::string command;
   std::vector<std::string> ids;
   Range range;
-  /// Four times the most that a right conversion has, which is f32 to tf32.
-  std::uint64_t most_runs = std::uint64_t{1} << 21;
+  /// For each binade. A right conversion has at most a quarter of this, from f32 to tf32.
+  std::uint64_t most_runs = 4096;
 };
 
 template <typename Number>
@@ -48,8 +48,10 @@ inline void set_option(Request& request, const std::string& option, const std::s
     Range& range = request.range;
     if (dash == std::string::npos || !parse_number(value.substr(0, dash), 16, range.first) ||
         !parse_number(value.substr(dash + 1), 16, range.last) || range.first > range.last) {
-      throw std::invalid_argument("--range needs two rising hex numbers of up to 32 bits, such as "
-                                  "3f800000-3fffffff, not '" + value + "'");
+      throw std::invalid_argument(
+          "--range needs two rising hex numbers of up to 32 bits, such as "
+          "3f800000-3fffffff, not '" +
+          value + "'");
     }
   } else if (option == "--max-runs") {
     if (!parse_number(value, 10, request.most_runs) || request.most_runs == 0)

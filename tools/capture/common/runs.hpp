@@ -27,6 +27,8 @@ struct ScanLimits {
   std::uint32_t capacity = 1U << 18;
   /// Enough threads to fill a large GPU, in a launch too short for a display's watchdog.
   std::uint32_t widest_window = 1U << 28;
+  /// Windows double from this while changes are few, so a search that is soon ended costs little.
+  std::uint32_t first_window = 1U << 14;
 };
 
 /// Returns false to end the search.
@@ -84,7 +86,7 @@ class RunJoiner {
 inline bool find_runs(const std::function<Findings(const Window&)>& scan, const Range& range,
                       const RunReceiver& receive, const ScanLimits& limits = {}) {
   RunJoiner joiner(receive);
-  std::uint64_t width = limits.widest_window;
+  std::uint64_t width = std::min(limits.first_window, limits.widest_window);
   for (std::uint64_t next = range.first; next <= range.last && !joiner.has_stopped();) {
     const Window window{static_cast<std::uint32_t>(next),
                         static_cast<std::uint32_t>(std::min(width, range.last - next + 1)),

@@ -14,9 +14,9 @@ inline constexpr std::uint32_t stretch_length = 1024;
 
 struct Window {
   std::uint32_t first;
-  std::uint32_t count;     ///< From 1 to 2^31.
-  std::uint32_t capacity;  ///< How many changes there is room for.
-  std::uint32_t lane = 0;  ///< The lane that gets the inputs, and whose output is kept.
+  std::uint32_t count;            ///< From 1 to 2^31.
+  std::uint32_t capacity;         ///< How many changes there is room for.
+  std::uint32_t lane = 0;         ///< The lane that gets the inputs, and whose output is kept.
   std::uint32_t other_lanes = 0;  ///< The code that every other lane holds.
 
   [[nodiscard]] std::uint32_t stretches() const { return (count - 1) / stretch_length + 1; }
@@ -31,7 +31,7 @@ struct Change {
 struct Findings {
   /// All that were seen. If that is over the capacity, the rest of the findings is empty.
   std::uint32_t change_count = 0;
-  std::vector<Change> changes;  ///< In any order.
+  std::vector<Change> changes;               ///< In any order.
   std::vector<std::uint32_t> first_outputs;  ///< Of each stretch.
 };
 

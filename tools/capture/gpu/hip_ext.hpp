@@ -30,18 +30,18 @@ using __amd_float_storage_t = float;
 
 // Both directions between two of the header's types, whose names its functions repeat. A direction
 // that the header lacks is left out.
-#define HALFULP_BOTH_WAYS(Name, wide_format, wide, narrow, lanes, ending)                    \
-  struct Name {                                                                              \
-    HALFULP_CALLER(Narrowing, __amd_cvt_##wide##_to_##narrow##ending);                       \
-    HALFULP_CALLER(Widening, __amd_cvt_##narrow##_to_##wide##ending);                        \
-    template <typename... Modes>                                                             \
-    static void add_to(Functions& functions, const std::string& suffix, const Layout& format, \
-                       Modes... modes) {                                                     \
-      add_each_lane<Narrowing, __amd_##wide##_storage_t, lanes>(                             \
-          functions, suffix, {wide_format, format, "rne", "satfinite"}, modes...);           \
-      add_each_lane<Widening, __amd_##narrow##_storage_t, lanes>(                            \
-          functions, suffix, {format, wide_format}, modes...);                               \
-    }                                                                                        \
+#define HALFULP_BOTH_WAYS(Name, wide_format, wide, narrow, lanes, ending)                          \
+  struct Name {                                                                                    \
+    HALFULP_CALLER(Narrowing, __amd_cvt_##wide##_to_##narrow##ending);                             \
+    HALFULP_CALLER(Widening, __amd_cvt_##narrow##_to_##wide##ending);                              \
+    template <typename... Modes>                                                                   \
+    static void add_to(Functions& functions, const std::string& suffix, const Layout& format,      \
+                       Modes... modes) {                                                           \
+      add_each_lane<Narrowing, __amd_##wide##_storage_t, lanes>(                                   \
+          functions, suffix, {wide_format, format, "rne", "satfinite"}, modes...);                 \
+      add_each_lane<Widening, __amd_##narrow##_storage_t, lanes>(functions, suffix,                \
+                                                                 {format, wide_format}, modes...); \
+    }                                                                                              \
   }
 
 HALFULP_BOTH_WAYS(FloatFp8, f32, float, fp8, 1, );

@@ -94,7 +94,8 @@ struct TellArchitecture {
   }
 };
 
-/// The N of the sm_N whose code the GPU runs. Code for an older one runs too, but lacks instructions.
+/// The N of the sm_N whose code the GPU runs. Code for an older one runs too, but lacks
+/// instructions.
 inline int compiled_architecture() {
   Buffer buffer;
   for_each_index(1, TellArchitecture{}, buffer.make_room<int>(1));

@@ -34,8 +34,8 @@
 #define HALFULP_SINCE_100(...)
 #endif
 
-// A shape has an instruction's types and its operands. With two sources, the first goes to the upper
-// half of the result, which is lane 1.
+// A shape has an instruction's types and its operands. With two sources, the first goes to the
+// upper half of the result, which is lane 1.
 #define HALFULP_OPERANDS_FloatTo32 " %0, %1;" : "=r"(out) : "f"(in)
 #define HALFULP_OPERANDS_FloatTo16 " %0, %1;" : "=h"(out) : "f"(in)
 #define HALFULP_OPERANDS_DoubleTo16 " %0, %1;" : "=h"(out) : "d"(in)
@@ -44,15 +44,14 @@
 #define HALFULP_OPERANDS_FloatPairTo16 " %0, %1, %2;" : "=h"(out) : "f"(in.y), "f"(in.x)
 #define HALFULP_OPERANDS_HalfPairTo16 " %0, %1;" : "=h"(out) : "r"(in)
 
-#define HALFULP_PTX(Name, architecture, Shape, instruction)                        \
-  struct Name : Shape {                                                            \
-    static constexpr const char* name = instruction;                               \
-    static constexpr int since = architecture;                                     \
-    __host__ __device__ Out operator()([[maybe_unused]] const In& in) const {      \
-      Out out = 0;                                                                 \
-      HALFULP_SINCE_##architecture(asm(instruction HALFULP_OPERANDS_##Shape);)     \
-      return out;                                                                  \
-    }                                                                              \
+#define HALFULP_PTX(Name, architecture, Shape, instruction)                                \
+  struct Name : Shape {                                                                    \
+    static constexpr const char* name = instruction;                                       \
+    static constexpr int since = architecture;                                             \
+    __host__ __device__ Out operator()([[maybe_unused]] const In& in) const {              \
+      Out out = 0;                                                                         \
+      HALFULP_SINCE_##architecture(asm(instruction HALFULP_OPERANDS_##Shape);) return out; \
+    }                                                                                      \
   }
 
 namespace halfulp::capture {

@@ -100,8 +100,9 @@ class Device {
     open();
     // With this flag the pointer is only read.
     const cl_mem_flags flags = contents != nullptr ? CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
-    return {queue_, create_owned("allocate memory on the device", clReleaseMemObject, clCreateBuffer,
-                                 context_.get(), flags, size, const_cast<void*>(contents))};
+    return {queue_,
+            create_owned("allocate memory on the device", clReleaseMemObject, clCreateBuffer,
+                         context_.get(), flags, size, const_cast<void*>(contents))};
   }
 
   /// Builds `source`, and runs its kernel `run_one(arguments...)` on at least `work_items` indices,

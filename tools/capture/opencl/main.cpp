@@ -43,8 +43,8 @@ Function kernel_function(const SharedDevice& device, const std::string& name,
                                            : "") +
       "#define LANES " + std::to_string(lanes) + "\n#define STRETCH_LENGTH " +
       std::to_string(stretch_length) + "u\ntypedef " + unsigned_type(promise.from) +
-      " In;\ntypedef " + unsigned_type(promise.to) +
-      " Out;\nvoid call(const In* in, Out* out) { " + call + "; }\n";
+      " In;\ntypedef " + unsigned_type(promise.to) + " Out;\nvoid call(const In* in, Out* out) { " +
+      call + "; }\n";
 
   const auto convert = [=](const Bytes& in) {
     const std::size_t count = in.size() / promise.from.bytes();
@@ -75,7 +75,8 @@ Function store_function(const SharedDevice& device, const Layout& from, std::siz
   const std::string suffix = width_suffix(lanes);
   const std::string name = "vstore_half" + suffix + mode_suffix;
   const std::string bits = lanes > 1 ? "vload" + suffix + "(0, in)" : "*in";
-  const std::string value = (from.width == 64 ? "as_double" : "as_float") + suffix + '(' + bits + ')';
+  const std::string value =
+      (from.width == 64 ? "as_double" : "as_float") + suffix + '(' + bits + ')';
   return kernel_function(device, name, {from, f16, round}, lanes,
                          name + '(' + value + ", 0, (half*)out)");
 }
@@ -84,8 +85,9 @@ Function load_function(const SharedDevice& device, std::size_t lanes) {
   const std::string suffix = width_suffix(lanes);
   const std::string name = "vload_half" + suffix;
   const std::string bits = "as_uint" + suffix + '(' + name + "(0, (const half*)in))";
-  return kernel_function(device, name, {f16, f32}, lanes,
-                         lanes > 1 ? "vstore" + suffix + '(' + bits + ", 0, out)" : "*out = " + bits);
+  return kernel_function(
+      device, name, {f16, f32}, lanes,
+      lanes > 1 ? "vstore" + suffix + '(' + bits + ", 0, out)" : "*out = " + bits);
 }
 
 Producer open_device() {

@@ -115,7 +115,9 @@ class Program(ScratchTest):
         request = b"".join(code.to_bytes(size, "little") for code in inputs)
         reply = run(self.program, "filter", name, input=request)
         step = len(reply) // len(inputs)
-        outputs = [int.from_bytes(reply[i : i + step], "little") for i in range(0, len(reply), step)]
+        outputs = [
+            int.from_bytes(reply[i : i + step], "little") for i in range(0, len(reply), step)
+        ]
         rows = []
         for output, group in itertools.groupby(outputs):
             start = rows[-1][1] + 1 if rows else first
@@ -140,9 +142,7 @@ class Program(ScratchTest):
             self.skipTest(f"{path.name} is of another version")
         kept = runs_by_id(text)
         wide = [name for name in kept if name.split("/")[1] == "f32"]
-        # Thirty-two lanes take long, and differ only in their place.
-        narrow = [name for name in kept if not re.search(r"16x32_to.*lane=(?!0/|17/|31/)", name)]
-        narrow = [name for name in narrow if name not in wide]
+        narrow = [name for name in kept if name not in wide]
         for name, rows in runs_by_id(self.capture("runs", *narrow)).items():
             self.assertTrue(rows == kept[name], name)
         for first, last in F32_RANGES:
@@ -266,6 +266,13 @@ class Scalar(Program):
     def test_every_directed_value_matches(self):
         summary = self.assert_passes(self.capture("pairs"))["summary"]
         self.assertEqual(summary["match"], summary["checked"])
+
+    def test_a_capture_that_was_cut_short_is_not_exhaustive(self):
+        command = [self.program, "runs", "--max-runs", "100", self.samples[2]]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        self.assertEqual(result.returncode, 1)
+        report = report_of("replay", self.write("cut.csv", result.stdout))
+        self.assertEqual((report["errors"], report["files"][0]["coverage"]), ([], "sampled"))
 
 
 class Nvcc(ScratchTest):

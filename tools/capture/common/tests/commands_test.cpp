@@ -1,5 +1,5 @@
-// The commands of the capture programs and the code of their kernels, around converters that need no
-// vendor.
+// The commands of the capture programs and the code of their kernels, around converters that need
+// no vendor.
 
 #include "../commands.hpp"
 
@@ -178,9 +178,9 @@ TEST_CASE("one odd output is a run of its own at the edge of any stretch or wind
 }
 
 TEST_CASE("findings that no kernel should give are refused") {
-  for (const Findings& findings : {Findings{1, {{5, 1}}, {0}}, Findings{1, {{10, 1}}, {0}},
-                                   Findings{1, {{20, 1}}, {0}}, Findings{10, {}, {}},
-                                   Findings{2, {{12, 1}, {12, 2}}, {0}}}) {
+  for (const Findings& findings :
+       {Findings{1, {{5, 1}}, {0}}, Findings{1, {{10, 1}}, {0}}, Findings{1, {{20, 1}}, {0}},
+        Findings{10, {}, {}}, Findings{2, {{12, 1}, {12, 2}}, {0}}}) {
     CHECK_THROWS_AS(find_runs([&](const Window&) { return findings; }, {10, 19},
                               [](const Run&) { return true; }),
                     std::runtime_error);
@@ -214,14 +214,19 @@ TEST_CASE("a capture of runs has each lane as a function") {
   CHECK_CONTAINS(all, "truncate2:lane=1\n");
 }
 
-TEST_CASE("a function with too many runs is stopped aloud and the others still run") {
+TEST_CASE("a binade with too many runs is cut short aloud and the rest still runs") {
   CHECK(run({"capture", "runs", "--range", "0-2ffff", "--max-runs", "3"}).status == 0);
-  const Outcome outcome = run({"capture", "runs", "--range", "0-2ffff", "--max-runs", "2"});
+  const Outcome outcome = run({"capture", "runs", "--range", "7d0000-82ffff", "--max-runs", "2"});
   CHECK(outcome.status == 1);
   CHECK(outcome.out.ends_with(
-      "00010000,0001ffff,0001\n# note: there were too many runs, so the rest is not recorded\n"));
-  CHECK_CONTAINS(outcome.errors, std::string(lane_1) + ": 131072 inputs in 2 runs, STOPPED");
+      "007d0000,007dffff,007d\n007e0000,007effff,007e\n"
+      "# note: too many runs, so the inputs from 007f0000 to 007fffff are left out\n"
+      "00800000,0080ffff,0080\n00810000,0081ffff,0081\n"
+      "# note: too many runs, so the inputs from 00820000 to 0082ffff are left out\n"));
+  CHECK_CONTAINS(outcome.errors,
+                 std::string(lane_1) + ": 262144 inputs in 4 runs, 131072 LEFT OUT");
   CHECK_CONTAINS(outcome.errors, "2 of the functions");
+  CHECK(run({"capture", "runs", "--range", "fffe0000-ffffffff", "--max-runs", "1"}).status == 1);
 }
 
 TEST_CASE("a capture program writes nothing after bad usage or without its device") {

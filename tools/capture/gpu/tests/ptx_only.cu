@@ -2,4 +2,6 @@
 
 #include "../ptx.hpp"
 
-void use_every_form(halfulp::capture::Functions& functions) { halfulp::capture::add_ptx(functions); }
+void use_every_form(halfulp::capture::Functions& functions) {
+  halfulp::capture::add_ptx(functions);
+}
