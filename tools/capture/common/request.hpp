@@ -37,7 +37,7 @@ struct Request {
 
 template <typename Number>
 bool parse_number(std::string_view text, int base, Number& number) {
-  if (base == 16 && text.substr(0, 2) == "0x") text.remove_prefix(2);
+  if (base == 16 && text.size() > 2 && text[0] == '0' && text[1] == 'x') text.remove_prefix(2);
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
   return error == std::errc{} && end == text.data() + text.size();
 }
@@ -74,7 +74,7 @@ inline Request read_request(const std::vector<std::string>& words) {
   Request request;
   request.command = words.at(1);
   for (std::size_t i = 2; i < words.size(); ++i) {
-    if (request.command == "runs" && words[i].rfind("--", 0) == 0) {
+    if (request.command == "runs" && words[i][0] == '-') {
       set_option(request, words[i], i + 1 < words.size() ? words[i + 1] : "");
       ++i;
     } else {

@@ -232,7 +232,7 @@ static Producer open_vendor() {
   add_hip_ext(functions);
 #endif
 #ifdef HALFULP_HAS_PTX
-  add_ptx(functions);
+  add_ptx(functions, compiled_architecture());
 #endif
   return producer;
 }

@@ -187,8 +187,8 @@ HALFULP_PTX(Tf32RnSat, 100, FloatTo32, "cvt.rn.satfinite.tf32.f32");
 HALFULP_PTX(Tf32RzSat, 100, FloatTo32, "cvt.rz.satfinite.tf32.f32");
 #endif
 
-inline void add_ptx(Functions& functions) {
-  const Instructions ptx{functions, compiled_architecture()};
+inline void add_ptx(Functions& functions, int architecture) {
+  const Instructions ptx{functions, architecture};
   add_ptx_of_every_toolkit(ptx);
 #if CUDART_VERSION >= 12010
   add_ptx_from_f32(ptx);

@@ -281,15 +281,38 @@ class Nvcc(ScratchTest):
             skip("it needs nvcc, of 12.8 or later")
         run(CUDA / "bin/nvcc", "-Werror", "all-warnings", *arguments, cwd=self.folder)
 
-    def test_each_architecture_assembles_the_ptx_forms_that_it_has(self):
-        forms = re.findall(r'PTX\(\w+, (\d+), \w+, "(.*)"\)', (CAPTURE / "gpu/ptx.hpp").read_text())
-        self.assertGreater(len(forms), 30)
-        for name in ("80", "100a", "120a"):
-            source = CAPTURE / "gpu/tests/ptx_only.cu"
-            self.nvcc("-std=c++17", f"-arch=sm_{name}", "-cubin", "--keep", source)
-            ptx = (self.folder / "ptx_only.ptx").read_text()
-            for since, form in forms:
-                self.assertEqual(f"{form} " in ptx, int(since) <= int(name.rstrip("a")), form)
+    def test_each_architecture_lists_the_ptx_forms_that_it_assembles(self):
+        source = CAPTURE / "gpu/tests/list_ptx.cu"
+        for name, count in (("80", 19), ("100a", 38), ("120a", 38)):
+            code = f"-gencode=arch=compute_{name},code=sm_{name}"
+            self.nvcc("-std=c++17", code, "--keep", source, "-o", "list")
+            listed = run(self.folder / "list", name.rstrip("a")).decode().split()
+            assembled = re.findall(r"cvt\.r[\w.]+", (self.folder / "list_ptx.ptx").read_text())
+            self.assertEqual(sorted(each.split("/")[0] for each in listed), sorted(set(assembled)))
+            self.assertEqual(len(listed), count)
+        for each in listed:
+            self.assert_claim_follows_name(*each.split("/"))
+
+    def assert_claim_follows_name(self, form, source, target, mode, overflow):
+        words = form.replace("x2", "").split(".")
+        modes = {"rn": "rne", "rna": "rna", "rz": "rtz", "rp": "rup", "rm": "rdn"}
+        self.assertEqual((source, mode), (words[-1], modes[words[1]]), form)
+        self.assertEqual(overflow == "satfinite", "satfinite" in words, form)
+        if "relu" not in words:
+            self.assertEqual(target, words[-2], form)
+            return
+        # -1 gives 0, infinity gives the largest value, and NaN gives PTX's canonical NaN.
+        inputs = {"f32": "bf800000 7f800000 7fc00000", "f16": "bc00 7c00 7e00"}[source]
+        outputs = {
+            "f16": "0 7bff 7fff",
+            "bf16": "0 7f7f 7fff",
+            "e4m3": "0 7e 7f",
+            "e5m2": "0 7b 7f",
+        }
+        rows = map(",".join, zip(inputs.split(), outputs[words[-2]].split(), strict=True))
+        file = self.write("relu.csv", "\n".join(["input,output", *rows, ""]))
+        keys = ["--from", source, "--to", target, "--overflow", overflow]
+        self.assertEqual(report_of("replay", file, *keys)["summary"]["match"], 3, form)
 
     def test_the_programs_link_and_never_fall_back_to_the_host(self):
         for flags, source in ((["-std=c++17"], "main.cu"), (SCALAR_FLAGS, "scalar.cu")):
