@@ -19,7 +19,7 @@ inline constexpr const char* usage_of_commands = R"( COMMAND
              write a capture of these functions, or of all: every input of a source
              of up to 32 bits, and directed inputs otherwise
     --range FIRST-LAST  sweep only these bit patterns, in hex
-    --max-runs N        stop a function after N runs, and exit with 1 (2097152)
+    --max-runs N        leave out the rest of a binade after N runs, and exit with 1 (4096)
   list       write the ID of each function
   pairs      write a capture of directed inputs, for every function
   sweeps     write the arguments of verify sweep, one line a function
@@ -31,13 +31,13 @@ struct Request {
   std::string command;
   std::vector<std::string> ids;
   Range range;
-  /// Four times the most that a right conversion has, which is f32 to tf32.
-  std::uint64_t most_runs = std::uint64_t{1} << 21;
+  /// For each binade. A right conversion has at most a quarter of this, from f32 to tf32.
+  std::uint64_t most_runs = 4096;
 };
 
 template <typename Number>
 bool parse_number(std::string_view text, int base, Number& number) {
-  if (base == 16 && text.substr(0, 2) == "0x") text.remove_prefix(2);
+  if (base == 16 && text.size() > 2 && text[0] == '0' && text[1] == 'x') text.remove_prefix(2);
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
   return error == std::errc{} && end == text.data() + text.size();
 }
@@ -48,8 +48,10 @@ inline void set_option(Request& request, const std::string& option, const std::s
     Range& range = request.range;
     if (dash == std::string::npos || !parse_number(value.substr(0, dash), 16, range.first) ||
         !parse_number(value.substr(dash + 1), 16, range.last) || range.first > range.last) {
-      throw std::invalid_argument("--range needs two rising hex numbers of up to 32 bits, such as "
-                                  "3f800000-3fffffff, not '" + value + "'");
+      throw std::invalid_argument(
+          "--range needs two rising hex numbers of up to 32 bits, such as "
+          "3f800000-3fffffff, not '" +
+          value + "'");
     }
   } else if (option == "--max-runs") {
     if (!parse_number(value, 10, request.most_runs) || request.most_runs == 0)
@@ -72,7 +74,7 @@ inline Request read_request(const std::vector<std::string>& words) {
   Request request;
   request.command = words.at(1);
   for (std::size_t i = 2; i < words.size(); ++i) {
-    if (request.command == "runs" && words[i].rfind("--", 0) == 0) {
+    if (request.command == "runs" && words[i][0] == '-') {
       set_option(request, words[i], i + 1 < words.size() ? words[i + 1] : "");
       ++i;
     } else {

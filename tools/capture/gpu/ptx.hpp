@@ -34,8 +34,8 @@
 #define HALFULP_SINCE_100(...)
 #endif
 
-// A shape has an instruction's types and its operands. With two sources, the first goes to the upper
-// half of the result, which is lane 1.
+// A shape has an instruction's types and its operands. With two sources, the first goes to the
+// upper half of the result, which is lane 1.
 #define HALFULP_OPERANDS_FloatTo32 " %0, %1;" : "=r"(out) : "f"(in)
 #define HALFULP_OPERANDS_FloatTo16 " %0, %1;" : "=h"(out) : "f"(in)
 #define HALFULP_OPERANDS_DoubleTo16 " %0, %1;" : "=h"(out) : "d"(in)
@@ -44,15 +44,14 @@
 #define HALFULP_OPERANDS_FloatPairTo16 " %0, %1, %2;" : "=h"(out) : "f"(in.y), "f"(in.x)
 #define HALFULP_OPERANDS_HalfPairTo16 " %0, %1;" : "=h"(out) : "r"(in)
 
-#define HALFULP_PTX(Name, architecture, Shape, instruction)                        \
-  struct Name : Shape {                                                            \
-    static constexpr const char* name = instruction;                               \
-    static constexpr int since = architecture;                                     \
-    __host__ __device__ Out operator()([[maybe_unused]] const In& in) const {      \
-      Out out = 0;                                                                 \
-      HALFULP_SINCE_##architecture(asm(instruction HALFULP_OPERANDS_##Shape);)     \
-      return out;                                                                  \
-    }                                                                              \
+#define HALFULP_PTX(Name, architecture, Shape, instruction)                                \
+  struct Name : Shape {                                                                    \
+    static constexpr const char* name = instruction;                                       \
+    static constexpr int since = architecture;                                             \
+    __host__ __device__ Out operator()([[maybe_unused]] const In& in) const {              \
+      Out out = 0;                                                                         \
+      HALFULP_SINCE_##architecture(asm(instruction HALFULP_OPERANDS_##Shape);) return out; \
+    }                                                                                      \
   }
 
 namespace halfulp::capture {
@@ -188,8 +187,8 @@ HALFULP_PTX(Tf32RnSat, 100, FloatTo32, "cvt.rn.satfinite.tf32.f32");
 HALFULP_PTX(Tf32RzSat, 100, FloatTo32, "cvt.rz.satfinite.tf32.f32");
 #endif
 
-inline void add_ptx(Functions& functions) {
-  const Instructions ptx{functions, compiled_architecture()};
+inline void add_ptx(Functions& functions, int architecture) {
+  const Instructions ptx{functions, architecture};
   add_ptx_of_every_toolkit(ptx);
 #if CUDART_VERSION >= 12010
   add_ptx_from_f32(ptx);
