@@ -12,7 +12,8 @@ set_target_properties(verify PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINA
 halfulp_give_corpus(verify "${PROJECT_SOURCE_DIR}/corpus")
 add_executable(halfulp::verify ALIAS verify)
 if(PROJECT_IS_TOP_LEVEL)
-  halfulp_link_installed_verify()
+  file(RELATIVE_PATH data "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}")
+  halfulp_link_verify_again(installed_verify to-install "${data}/halfulp/corpus")
   # All that cmake --install needs, without the tests.
   add_custom_target(halfulp_installable)
   add_dependencies(halfulp_installable halfulp halfulp_check installed_verify)

@@ -6,13 +6,13 @@ function(halfulp_give_corpus program path)
   target_sources(${program} PRIVATE $<TARGET_OBJECTS:halfulp_corpus_of_${program}>)
 endfunction()
 
-# The verify that is installed: the same code, with the corpus that is installed beside it.
-function(halfulp_link_installed_verify)
-  add_executable(installed_verify $<TARGET_OBJECTS:verify>)
-  add_dependencies(installed_verify verify)
-  target_link_libraries(installed_verify PRIVATE $<TARGET_PROPERTY:verify,LINK_LIBRARIES>)
-  set_target_properties(installed_verify PROPERTIES OUTPUT_NAME verify EXPORT_NAME verify
-    LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/to-install")
-  file(RELATIVE_PATH data "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}")
-  halfulp_give_corpus(installed_verify "${data}/halfulp/corpus")
+# halfulp_link_verify_again(PROGRAM FOLDER PATH) links the same code into the build's FOLDER, with the
+# corpus at PATH.
+function(halfulp_link_verify_again program folder path)
+  add_executable(${program} $<TARGET_OBJECTS:verify>)
+  add_dependencies(${program} verify)
+  target_link_libraries(${program} PRIVATE $<TARGET_PROPERTY:verify,LINK_LIBRARIES>)
+  set_target_properties(${program} PROPERTIES OUTPUT_NAME verify EXPORT_NAME verify
+    LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
+  halfulp_give_corpus(${program} "${path}")
 endfunction()
