@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
-project(halfulp VERSION 0.1.0 LANGUAGES C CXX
+include(tools/cmake/dependencies.cmake)
+halfulp_usable_languages(halfulp_languages)
+project(halfulp VERSION 0.1.0 LANGUAGES ${halfulp_languages}
         DESCRIPTION "Verification of narrow floating-point conversions")
 
 option(HALFULP_BUILD_VERIFY "Build the oracle and verify, which need Boost" ${PROJECT_IS_TOP_LEVEL})
@@ -14,6 +16,11 @@ option(HALFULP_UNITY "Compile each target as one file: quicker from cold, slower
 option(HALFULP_WERROR "Treat compiler warnings as errors" OFF)
 option(HALFULP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 set(HALFULP_LIBFUZZER "" CACHE FILEPATH "libFuzzer's archive, to build the fuzzer with")
+
+if(HALFULP_BUILD_PYTHON AND NOT HALFULP_BUILD_VERIFY)
+  message(FATAL_ERROR "HALFULP_BUILD_PYTHON needs HALFULP_BUILD_VERIFY")
+endif()
+halfulp_require_dependencies()
 
 if(PROJECT_IS_TOP_LEVEL)
   include(GNUInstallDirs)
@@ -38,7 +45,6 @@ if(HALFULP_BUILD_VERIFY)
   endif()
 endif()
 if(HALFULP_BUILD_PYTHON)
-  add_subdirectory(tools/python)
   include(tools/cmake/wheel.cmake)
 endif()
 if(HALFULP_BUILD_BENCHMARKS)

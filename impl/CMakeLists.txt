@@ -1,9 +1,5 @@
 add_subdirectory(format)
-find_package(hwy QUIET)
-if(NOT hwy_FOUND)
-  message(FATAL_ERROR "halfulp needs Highway 1.0 or newer, which is libhwy-dev in Debian and libhwy "
-    "in conda-forge. If it is installed elsewhere, add its prefix to CMAKE_PREFIX_PATH.")
-endif()
+find_package(hwy REQUIRED)
 
 add_library(halfulp_impl STATIC
   src/blocks/decoder.cpp

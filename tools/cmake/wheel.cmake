@@ -1,4 +1,6 @@
-# What the Python package holds besides its own code. Only --component python installs it.
+# The Python package, with verify and the corpus in it. Only --component python installs it.
+
+add_subdirectory(tools/python)
 
 halfulp_link_verify_again(wheel_verify to-wheel ../corpus)
 install(TARGETS wheel_verify DESTINATION halfulp/bin COMPONENT python EXCLUDE_FROM_ALL)

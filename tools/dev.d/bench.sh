@@ -3,6 +3,10 @@
 # run_benchmarks [PART...]
 run_benchmarks() {
   require_packages "${build_packages[@]}" "${bench_packages[@]}"
+  # This part's peers are large, so they are installed only if it is named.
+  if [[ " $* " == *' python '* || ($# == 0 && -e $root/build/quantisers/python/.complete) ]]; then
+    provide_needs quantisers_tool provide_for_quantisers --live
+  fi
   configure "$root/build" -DHALFULP_BUILD_BENCHMARKS=ON
   build "$root/build" verify halfulp bench_kernels bench_library
   cd "$root/tools" && python3 -B -m bench "$root/build" "$@"

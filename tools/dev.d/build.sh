@@ -27,6 +27,8 @@ configure() {
     options=(-DCMAKE_BUILD_TYPE=None "-DCMAKE_CXX_FLAGS=-Og -g1" -DHALFULP_SANITIZE=ON
       "-DHALFULP_LIBFUZZER=$(find /usr/lib/llvm-19 -name "libclang_rt.fuzzer-$(uname -m).a" 2>/dev/null || true)")
   fi
+  # Only the tasks that ask for it depend on a Python.
+  options+=(-DHALFULP_BUILD_PYTHON=OFF)
   [[ -n ${CI:-}${warnings_are_errors:-} ]] && options+=(-DHALFULP_WERROR=ON)
   if is_conda_toolchain; then
     options+=("-DCMAKE_PREFIX_PATH=$CONDA_PREFIX")

@@ -17,10 +17,20 @@ python_linter() {
 
 lint_python() {
   local sources
-  mapfile -t sources < <(cd "$root" && find "${source_folders[@]}" -name '*.py' -not -path '*/tests/*')
+  mapfile -t sources < <(cd "$root" && find "${source_folders[@]}" -name '*.py' -not -path '*/tests/*' \
+    -not -path 'tools/python/halfulp/*')
   python_linter ruff format --no-cache --check "${source_folders[@]}" &&
     python_linter ruff check --no-cache "${source_folders[@]}" &&
-    python_linter mypy --strict --python-version 3.11 --cache-dir build/mypy "${sources[@]}"
+    python_linter mypy --strict --python-version 3.11 --cache-dir build/mypy "${sources[@]}" &&
+    check_package_types
+}
+
+# With numpy's own types, which are written for the Python that they were installed in.
+check_package_types() {
+  local version
+  version=$("$wheel_python" -c 'import sys; print(*sys.version_info[:2], sep=".")')
+  python_linter mypy --strict --python-executable "$wheel_python" --python-version "$version" \
+    --cache-dir build/mypy-package tools/python/halfulp
 }
 
 apply_format() {
@@ -31,6 +41,7 @@ apply_format() {
 
 run_linters() {
   require_packages "${build_packages[@]}" "${lint_packages[@]}" "${tidy_header_packages[@]}"
+  require_wheel_tools
   local status=0
   say "clang-format"
   with_sources clang-format-19 --dry-run --Werror || status=1

@@ -11,6 +11,10 @@ provide_for_quantisers() {
       mkdir -p "$root/build/quantisers"
       require_conda_prefix "$prefix" "${@:3}" 2>&1 | tee "$prefix.log" >&2 || true
       ;;
+    package)
+      local python=$root/build/quantisers/python/bin/python
+      if [[ -x $python ]]; then stage_package "$python" "$root/build/quantisers/package"; fi
+      ;;
     verify)
       require_packages "${build_packages[@]}"
       build_verify

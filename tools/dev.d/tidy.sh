@@ -47,11 +47,13 @@ tidy_optional_programs() {
 
 run_clang_tidy() {
   require_hdf5
-  configure "$root/build" -DHALFULP_BUILD_TESTS=ON
+  configure_for_python "$wheel_python" -DHALFULP_BUILD_TESTS=ON
   local log=$root/build/clang-tidy.log status=0
   local libraries=(-isystem "$hdf5_prefix/include" -isystem /usr/include/eigen3)
   cd "$root" || die "cannot enter $root"
-  run-clang-tidy-22 -quiet -p "$root/build" -j "$(nproc)" >"$log" 2>&1 || status=1
+  # nanobind's own sources are in the build too.
+  run-clang-tidy-22 -quiet -p "$root/build" -j "$(nproc)" '^(?!.*/nanobind(/src/|-static))' \
+    >"$log" 2>&1 || status=1
   tidy_standalone_programs "${libraries[@]}" >>"$log" 2>&1 || status=1
   tidy_optional_programs "${libraries[@]}" >>"$log" 2>&1 || status=1
   if ((status == 0)); then

@@ -2,17 +2,7 @@
 # shellcheck source=tools/cmake/tests/support.sh
 source "$(dirname "$0")/support.sh"
 
-command -v git >/dev/null || skip "there is no git"
-
-# A repository of the files as they are now, whether or not they are committed.
-export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
-unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
-mkdir origin
-cp -r "$checkout"/{CMakeLists.txt,impl,oracle,differential,props,corpus,tools,docs} origin
-git -C origin init --quiet --initial-branch main
-git -C origin add --all
-git -C origin -c user.name=test -c user.email=test@example.invalid commit --quiet --message test
-
+make_origin
 copy_project fetcher
 # One copy of the kernels, unoptimised, is the quickest to build.
 options=("-DREPOSITORY=file://$scratch/origin" -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC "${converters_only[@]}")

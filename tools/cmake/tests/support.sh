@@ -61,3 +61,16 @@ build_and_test() {
   quietly cmake --build "$1-build" --parallel 2
   quietly ctest --test-dir "$1-build" --no-tests=error --output-on-failure
 }
+
+# Makes origin/, a repository of the files as they are now, whether or not they are committed.
+make_origin() {
+  command -v git >/dev/null || skip "there is no git"
+  export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+  unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
+  mkdir origin
+  cp -r "$checkout"/{CMakeLists.txt,pyproject.toml,README.md,.gitattributes,.gitignore} \
+    "$checkout"/{impl,oracle,differential,props,corpus,tools,docs} origin
+  git -C origin init --quiet --initial-branch main
+  git -C origin add --all
+  git -C origin -c user.name=test -c user.email=test@example.invalid commit --quiet --message test
+}
