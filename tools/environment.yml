@@ -12,6 +12,7 @@ dependencies:
   # For verify.
   - cli11
   - fmt
+  - hdf5
   - help2man
   - libboost-devel
   - libmd
@@ -25,6 +26,7 @@ dependencies:
   - mpfr
   - python
   - numpy
+  - h5py
   - jsonschema
   - git
   - pkgconf

@@ -3,11 +3,12 @@
 import sys
 from pathlib import Path
 
-from . import blocks, kernels, peers, replay, sweeps, tensors
+from . import blocks, kernels, peers, python, replay, sweeps, tensors
 
 PARTS = {
     "kernels": kernels.measure,
     "peers": peers.measure,
+    "python": python.measure,
     "blocks": blocks.measure,
     "sweeps": sweeps.measure,
     "replay": replay.measure,

@@ -63,7 +63,7 @@ run_tests() {
   shift
   require_packages "${build_packages[@]}" "${test_packages[@]}"
   # Another python3 may come before the one that has Debian's numpy.
-  if [[ -z ${PYTHON:-} ]] && ! python3 -c 'import jsonschema, numpy' 2>/dev/null; then export PYTHON=/usr/bin/python3; fi
+  if [[ -z ${PYTHON:-} ]] && ! python3 -c 'import h5py, jsonschema, numpy' 2>/dev/null; then export PYTHON=/usr/bin/python3; fi
   say "building in $folder"
   configure "$folder" -DHALFULP_BUILD_TESTS=ON
   build "$folder"

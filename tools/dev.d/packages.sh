@@ -1,8 +1,8 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # tools/dev sets root, and its parts use these lists.
 
-build_packages=(g++ cmake ninja-build libboost-dev libcli11-dev libfmt-dev libhwy-dev
+build_packages=(g++ cmake ninja-build libboost-dev libcli11-dev libfmt-dev libhdf5-dev libhwy-dev
   libmd-dev libpcre2-dev libutfcpp-dev nlohmann-json3-dev zlib1g-dev help2man catch2 librapidcheck-dev libmpfr-dev)
-test_packages=(python3 python3-jsonschema python3-numpy iverilog)
+test_packages=(python3 python3-jsonschema python3-numpy python3-h5py hdf5-tools iverilog)
 sanitize_packages=(libclang-rt-19-dev)
 full_packages=(chromium fonts-dejavu-core clang-19 git pkgconf dpkg-dev file mandoc zsh fish)
 bench_packages=(libbenchmark-dev libeigen3-dev python3 time)

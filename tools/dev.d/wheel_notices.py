@@ -35,7 +35,8 @@ def debian_owner(library: Path) -> str:
 
 
 def debian_licences(packages: set[str], libraries: set[Path]) -> dict[str, str]:
-    names = packages | set(map(debian_owner, libraries))
+    # libaec is linked with Debian's static libhdf5, so ldd does not show it.
+    names = packages | {"libaec-dev"} | set(map(debian_owner, libraries))
     texts = {name: Path("/usr/share/doc", name, "copyright").read_text() for name in names}
     for common in Path("/usr/share/common-licenses").iterdir():
         cited = re.compile(re.escape(str(common)) + r"(?![-\w])")

@@ -7,8 +7,9 @@ import sys
 from pathlib import Path
 
 from . import verdicts
-from .catalogue import PREFIXES, TOOLS, Tool
+from .catalogue import LIVE_TOOLS, PREFIXES, TOOLS, Tool
 from .fixtures import write_fixtures
+from .live import rows as live
 from .outputs import Model, downloaded_model, local_model, tiny_model
 from .workspace import ROOT, UnavailableError, Workspace, say
 
@@ -38,6 +39,12 @@ def _parse_arguments() -> argparse.Namespace:
         action="store_true",
         help=f"quantise a tiny random model with every tool, and replace {FIXTURES}/",
     )
+    source.add_argument(
+        "--live",
+        action="store_true",
+        help="point halfulp.check_quantizer at the functions of "
+        + ", ".join(tool.name for tool in LIVE_TOOLS),
+    )
     parser.add_argument(
         "--verify",
         metavar="PROGRAM",
@@ -47,6 +54,8 @@ def _parse_arguments() -> argparse.Namespace:
     # tools/dev installs things, and asks with this what to install.
     parser.add_argument("--needs", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_intermixed_args()
+    if arguments.live:
+        names = [tool.name for tool in LIVE_TOOLS]
     for name in arguments.tools:
         if name not in names:
             parser.error(f"no tool is named {name}; choose from {', '.join(names)}")
@@ -61,10 +70,12 @@ def _parse_arguments() -> argparse.Namespace:
 
 
 def _print_needs(arguments: argparse.Namespace, tools: list[Tool]) -> None:
-    if not arguments.verify and not arguments.fixtures:
+    if not (arguments.verify or arguments.fixtures or arguments.live):
         print("need: verify")
     for prefix in dict.fromkeys(prefix for tool in tools for prefix in tool.prefixes):
         print("need: conda", prefix, *PREFIXES[prefix])
+    if arguments.live:
+        print("need: package")
 
 
 def _replace_fixtures(workspace: Workspace) -> None:
@@ -83,9 +94,17 @@ def _open_model(workspace: Workspace, name: str | None) -> Model:
     return downloaded_model(workspace, [name] if name else DEFAULT_MODELS)
 
 
+def _conclude(title: str, rows: list[verdicts.Row], folder: Path) -> int:
+    summary, status = verdicts.tally(rows)
+    print(f"{verdicts.table(rows)}\n\n{title}: {summary}.")
+    say(f"the outputs, logs and reports are in {folder}")
+    return status
+
+
 def main() -> int:
     arguments = _parse_arguments()
-    tools = [tool for tool in TOOLS if tool.name in arguments.tools or not arguments.tools]
+    offered = LIVE_TOOLS if arguments.live else TOOLS
+    tools = [tool for tool in offered if tool.name in arguments.tools or not arguments.tools]
     workspace = Workspace(ROOT / "build/quantisers")
     if arguments.needs:
         _print_needs(arguments, tools)
@@ -93,13 +112,13 @@ def main() -> int:
     if arguments.fixtures:
         _replace_fixtures(workspace)
         return 0
+    if arguments.live:
+        rows = [row for tool in tools for row in live.rows_of(workspace, tool)]
+        return _conclude("Live", rows, workspace.folder / "live")
     verify = arguments.verify or str(ROOT / "build/verify")
     model = _open_model(workspace, arguments.model)
     rows = [row for tool in tools for row in verdicts.rows_of(verify, model, tool)]
-    summary, status = verdicts.tally(rows)
-    print(f"{verdicts.table(rows)}\n\n{model.title}: {summary}.")
-    say(f"the outputs, logs and reports are in {model.folder}")
-    return status
+    return _conclude(model.title, rows, model.folder)
 
 
 if __name__ == "__main__":

@@ -73,3 +73,8 @@ TOOLS = (
     ),
     Tool("comfy-kitchen", ("fp8-tensor", "nvfp4", "mxfp8"), ("comfy-kitchen",)),
 )
+# Those whose functions are called directly. Each has a module in live/.
+LIVE_TOOLS = (
+    Tool("compressed-tensors", (), ("compressed-tensors",)),
+    *(tool for tool in TOOLS if tool.name in ("torchao", "modelopt")),
+)

@@ -37,6 +37,12 @@ def _gguf(original: str, output: str) -> None:
     write_gguf(Path(original), Path(output))
 
 
+def _live(tool: str, folder: str) -> None:
+    from .live.checks import check_tool
+
+    check_tool(tool, Path(folder))
+
+
 def _cause_of(error: Exception) -> str:
     sys.stdout.flush()
     traceback.print_exception(error)
@@ -65,6 +71,7 @@ TASKS: dict[str, Callable[..., None]] = {
     "tiny": _tiny,
     "gguf": _gguf,
     "quantise": _quantise,
+    "live": _live,
 }
 
 

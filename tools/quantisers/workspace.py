@@ -68,11 +68,11 @@ class Workspace:
         self.install_basics()
         self.install(*tool.packages, *tool.also_needs)
 
-    def _environment(self) -> dict[str, str]:
+    def environment(self) -> dict[str, str]:
         programs = [str(self.folder / name / "bin") for name in PREFIXES]
         return os.environ | {
             "PATH": os.pathsep.join([*programs, os.environ.get("PATH", os.defpath)]),
-            "PYTHONPATH": str(ROOT / "tools"),
+            "PYTHONPATH": os.pathsep.join(map(str, (ROOT / "tools", self.folder / "package"))),
             "PYTHONPYCACHEPREFIX": str(self.folder / "cache/python"),
             "TORCH_EXTENSIONS_DIR": str(self.folder / "cache/torch"),
             # The tools' arithmetic depends on the device, and the results are for the CPU.
@@ -89,7 +89,7 @@ class Workspace:
             status = subprocess.run(
                 [*LOWEST_PRIORITY, python, "-m", "quantisers.worker", *arguments],
                 cwd=log.parent,
-                env=self._environment(),
+                env=self.environment(),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.STDOUT,

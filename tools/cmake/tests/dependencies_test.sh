@@ -18,7 +18,7 @@ CXX=no-such-compiler expect failure 'sudo apt install g++ With conda' "${configu
 mkdir empty
 CXX=no-such-compiler expect failure 'conda-forge c-compiler cxx-compiler libhwy' "${configure[@]}" -B bare \
   "-DCMAKE_FIND_ROOT_PATH=$scratch/empty" -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY
-for name in g++ libhwy-dev libboost-dev libcli11-dev libfmt-dev libmd-dev nlohmann-json3-dev \
-  libpcre2-dev libutfcpp-dev zlib1g-dev; do
+for name in g++ libhwy-dev libboost-dev libcli11-dev libfmt-dev libhdf5-dev libmd-dev \
+  nlohmann-json3-dev libpcre2-dev libutfcpp-dev zlib1g-dev; do
   grep -qF " $name " <<<"$(grep 'apt install' <<<"$output") " || fail "$name is not listed: $output"
 done

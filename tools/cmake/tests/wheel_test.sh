@@ -16,7 +16,7 @@ for binary in "$package"/bin/verify "$package"/_core.*so; do
   outside=$(ldd "$binary" | grep -vE "$system" | grep -vF "=> $scratch/" || true)
   [[ -z $outside ]] || fail "$binary loads libraries from outside the wheel: $outside"
 done
-for library in hwy fmt pcre2 cli11 nanobind; do
+for library in hwy fmt hdf5 pcre2 cli11 nanobind; do
   quietly grep -E "^(lib)?$library" "$package"-*.dist-info/licenses/NOTICES.txt
 done
 

@@ -1,0 +1,1 @@
+"""Points halfulp.check_quantizer at the real tools' own functions."""
