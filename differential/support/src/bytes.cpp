@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "format/strings.hpp"
+#include "support/read_watcher.hpp"
 
 namespace halfulp {
 namespace {
@@ -45,6 +46,7 @@ void for_each_chunk(std::FILE* file, const std::string& name,
                     const std::function<void(std::string_view)>& take) {
   std::vector<char> chunk(1 << 16);
   while (std::feof(file) == 0) {
+    ReadWatcher::notify();
     const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file);
     if (std::ferror(file) != 0) throw system_failure(name, "cannot read it");
     take({chunk.data(), count});

@@ -6,6 +6,7 @@
 
 #include "format/strings.hpp"
 #include "support/limits.hpp"
+#include "support/read_watcher.hpp"
 
 namespace halfulp {
 namespace {
@@ -39,6 +40,7 @@ void TextFile::rewind() {
 
 bool TextFile::read_chunk() {
   constexpr std::size_t read_size = 1 << 18;
+  ReadWatcher::notify();
   buffer_.erase(0, next_);
   next_ = 0;
   const std::size_t kept = buffer_.size();

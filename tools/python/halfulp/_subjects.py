@@ -1,0 +1,136 @@
+"""A user's function as the core calls it: from bytes that Python owns, to checked results."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ._arrays import Array, Codes, Given, HostArray, contiguous, library_named
+from ._blocks import Quantized, one_number
+from ._formats import UNSIGNED, Format, FormatLike, format_of
+
+
+class Subject:
+    def __init__(
+        self, function: Callable[..., Any], source: FormatLike, array: str | None, device: object
+    ) -> None:
+        if not callable(function):
+            raise TypeError(f"expected a function, not {type(function).__name__}")
+        self.function = function
+        self.source = format_of(source)
+        self.library = library_named(array or "numpy", device)
+
+    def call(self, *arguments: Array) -> Any:
+        # Overflow and NaN are what the inputs are for.
+        with np.errstate(all="ignore"):
+            return self.function(*arguments)
+
+
+class Converter(Subject):
+    """Without a `target`, the results may be of any type with `output_bits`."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        source: FormatLike,
+        target: FormatLike | None,
+        array: str | None,
+        device: object,
+        output_bits: int | None = None,
+    ) -> None:
+        super().__init__(function, source, array, device)
+        self.target = None if target is None else format_of(target)
+        self.in_size = self.source.size
+        fitting = [size for size in UNSIGNED if 8 * size >= (output_bits or 0)]
+        self.out_size = self.target.size if self.target else min(fitting, default=8)
+        self.is_on_device = device is not None or self.library.name == "cupy"
+
+    def convert(self, inputs: Any) -> Codes:
+        codes = inputs.view(UNSIGNED[self.in_size])
+        results = self._results_for(self.library.make_alike_aligned(codes, self.source), len(codes))
+        return contiguous(self._tidied(results.codes()[: len(codes)], results))
+
+    def find_runs(self, first: int, count: int) -> Any:
+        """Rows of a length and a code, for as many of the inputs as one call takes."""
+        count = min(count, self.library.range_length, (1 << 31) - first % (1 << 31))
+        results = self._results_for(self.library.count_up(first, count, self.source), count)
+        if results.element.is_packed:
+            results = Given(results.codes()[:count])
+        starts, codes = results.library.find_runs(results.array)
+        runs = np.empty((len(starts), 2), np.uint64)
+        runs[:, 0] = np.diff(starts, append=count)
+        runs[:, 1] = self._tidied(codes, results)
+        return runs
+
+    def _results_for(self, x: Array, count: int) -> Given:
+        returned = self.call(x)
+        if returned is None:
+            raise TypeError(f"the function returned None; expected {self._expected_type()}")
+        results = Given(returned)
+        element = results.element
+        is_of_any_format = element.format is not None and element.size == self.out_size
+        if not (element.holds(self.target) if self.target else is_of_any_format):
+            raise TypeError(
+                f"the function returned dtype {element.name}; expected {self._expected_type()}"
+            )
+        expected = ((count + 1) // 2 if element.is_packed else count,)
+        if results.shape != expected:
+            raise ValueError(
+                f"the function returned shape {results.shape} for {count} inputs;"
+                f" expected shape {expected}"
+            )
+        return results
+
+    def _expected_type(self) -> str:
+        codes = UNSIGNED[self.out_size]
+        if self.target is None:
+            return f"an array of {codes}, or of another type as wide"
+        return describe_arrays(self.library.dtype_for(self.target), self.target)
+
+    def _tidied(self, codes: Codes, results: Given) -> Codes:
+        """A 4-bit integer's sign may fill its byte. Any other stray bit is the function's fault."""
+        if self.target is None or self.target.name != "i4":
+            return codes
+        if results.element.format == "i4":
+            return codes & 0x0F
+        return np.where(codes >= 0xF8, codes & 0x0F, codes)
+
+
+def describe_arrays(dtype: object, format: Format) -> str:
+    codes = UNSIGNED[format.size]
+    if str(dtype).endswith(str(codes)):
+        return f"an array of {format.name} codes as {codes}"
+    return f"an array of {dtype}, or of {format.name} codes as {codes}"
+
+
+class Quantizer(Subject):
+    def quantize(self, inputs: Any, shape: list[int]) -> tuple[HostArray, HostArray, int | None]:
+        codes = inputs.view(UNSIGNED[self.source.size]).reshape(shape)
+        returned = self.call(self.library.make(codes, self.source))
+        if isinstance(returned, Quantized):
+            has_own = returned.format == "nvfp4"
+            returned = (*returned, returned.tensor_scale if has_own else None)
+        if not isinstance(returned, tuple | list) or len(returned) not in (2, 3):
+            is_sequence = isinstance(returned, tuple | list)
+            found = f"{len(returned)} items" if is_sequence else type(returned).__name__
+            raise TypeError(
+                f"the quantiser returned {found};"
+                " expected (scales, elements) or (scales, elements, tensor_scale)"
+            )
+        scales, elements, tensor_scale = (*returned, None)[:3]
+        return (
+            _part(scales, "scales"),
+            _part(elements, "elements"),
+            None if tensor_scale is None else int(one_number(tensor_scale, "the tensor scale")),
+        )
+
+
+def _part(returned: object, what: str) -> HostArray:
+    given = Given(returned)
+    if given.element.format is None:
+        raise TypeError(
+            f"the quantiser's {what} have dtype {given.element.name}; expected floats, or codes"
+        )
+    return HostArray(
+        contiguous(given.stored()), "u8" if given.element.is_packed else given.element.format
+    )

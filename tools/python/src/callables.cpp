@@ -1,0 +1,103 @@
+#include "callables.hpp"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "buffers.hpp"
+#include "halfulp/names.hpp"
+#include "memory.hpp"
+
+namespace halfulp::python {
+namespace {
+
+/// The function may change its argument or keep it, so it never sees the caller's buffer.
+nb::object copy_for_python(const void* bytes, std::size_t size) {
+  const NewBytes copy(size, reinterpret_cast<std::uintptr_t>(bytes) % cache_line);
+  std::copy_n(static_cast<const std::uint8_t*>(bytes), size, copy.data);
+  return copy.array;
+}
+
+std::vector<OutputRun> runs_on_host(nb::handle subject, std::size_t out_size, std::uint32_t first,
+                                    std::uint64_t count) {
+  // Long enough to hide the cost of a call, and short enough to stay in the cache.
+  constexpr std::uint64_t longest = 1 << 17;
+  const std::size_t length = std::min(count, longest);
+  const NewBytes in(length * sizeof first);
+  fill_counting(in.data, first, length);
+  const Bytes out(subject.attr("convert")(in.array));
+  out.require_size(length * out_size);
+  std::vector<OutputRun> runs;
+  append_runs(runs, out.data(), out_size, length);
+  return runs;
+}
+
+std::vector<OutputRun> runs_on_device(nb::handle subject, std::uint32_t first,
+                                      std::uint64_t count) {
+  const Bytes pairs(subject.attr("find_runs")(first, count));
+  std::vector<OutputRun> runs(pairs.size() / sizeof(OutputRun));
+  pairs.require_size(runs.size() * sizeof(OutputRun));
+  std::copy_n(pairs.data(), pairs.size(), reinterpret_cast<std::uint8_t*>(runs.data()));
+  return runs;
+}
+
+/// The function may write over its results in its next call.
+Array copy_of(nb::handle host_array) {
+  Array array = view_of(host_array);
+  const auto bytes =
+      std::make_shared<const std::vector<std::uint8_t>>(array.bytes.begin(), array.bytes.end());
+  array.bytes = *bytes;
+  array.owner = bytes;
+  return array;
+}
+
+}  // namespace
+
+ConverterSpec converter_of(nb::handle subject) {
+  const ElementSizes sizes{nb::cast<std::size_t>(subject.attr("in_size")),
+                           nb::cast<std::size_t>(subject.attr("out_size"))};
+  const bool is_on_device = nb::cast<bool>(subject.attr("is_on_device"));
+  ConverterSpec spec;
+  spec.function = [=](const void* in, void* out, std::size_t count, std::uint64_t /*index*/) {
+    const nb::gil_scoped_acquire locked;
+    const Bytes results(subject.attr("convert")(copy_for_python(in, count * sizes.in)));
+    results.require_size(count * sizes.out);
+    std::copy_n(results.data(), results.size(), static_cast<std::uint8_t*>(out));
+  };
+  spec.range = [=](std::uint32_t first, std::uint64_t count) {
+    const HostEnvironment default_environment;
+    const nb::gil_scoped_acquire locked;
+    return is_on_device ? runs_on_device(subject, first, count)
+                        : runs_on_host(subject, sizes.out, first, count);
+  };
+  return spec;
+}
+
+ConverterSpec quantizer_of(nb::handle subject) {
+  ConverterSpec spec;
+  spec.quantizer = [=](const QuantizerCall& call) {
+    const HostEnvironment default_environment;
+    const nb::gil_scoped_acquire locked;
+    const NewBytes values(call.values.bytes.size());
+    std::ranges::copy(call.values.bytes, values.data);
+    const auto results =
+        nb::cast<nb::tuple>(subject.attr("quantize")(values.array, call.values.shape));
+    return QuantizerOutput{copy_of(results[0]), copy_of(results[1]),
+                           nb::cast<std::optional<std::uint32_t>>(results[2])};
+  };
+  return spec;
+}
+
+Array view_of(nb::handle array) {
+  const nb::object codes = array.attr("codes");
+  const auto format = nb::cast<std::optional<std::string>>(array.attr("format"));
+  return {.shape = nb::cast<Shape>(codes.attr("shape")),
+          .format = format ? std::optional(parse_format(*format)) : std::nullopt,
+          .element_size = nb::cast<std::size_t>(codes.attr("itemsize")),
+          .bytes = Bytes(codes).span()};
+}
+
+}  // namespace halfulp::python

@@ -1,0 +1,116 @@
+// From keywords to the requests of api.
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "api/diagnose.hpp"
+#include "api/quantizers.hpp"
+#include "api/sweeps.hpp"
+#include "callables.hpp"
+#include "outcomes.hpp"
+#include "reports/vectors.hpp"
+#include "work.hpp"
+
+namespace halfulp::python {
+namespace {
+
+/// Any report may be shown as HTML later, and its plots need these.
+constexpr std::size_t samples_for_plots = std::size_t{1} << 20;
+
+std::optional<Cover> cover_in(Keywords& keywords) {
+  const auto cover = keywords.text("cover");
+  return cover ? std::optional(parse_cover(*cover)) : std::nullopt;
+}
+
+void refuse_seed(const Keys& keys) {
+  if (keys.has("seed"))
+    throw UsageError(
+        message("{} draws R by position, which the function is not told; use {}, or {}",
+                Option{"seed"}, Option{"random"}, Option{"round", "stochastic"}));
+}
+
+/// Returns the report, and the text of a capture if `save` asks for one.
+nb::tuple check_function(nb::handle subject, const nb::dict& given, nb::object on_progress) {
+  Keywords keywords(given);
+  Work work(std::move(on_progress));
+  work.configure(keywords);
+  api::SweepRequest request;
+  request.keys = keywords.keys();
+  request.converter = converter_of(subject);
+  request.cover = cover_in(keywords);
+  if (const auto shard = keywords.text("shard")) request.shard = Shard::parse(*shard);
+  request.noise_seed = keywords.number("noise-seed").value_or(request.noise_seed);
+  request.threads = work.context().threads;
+  request.profile = keywords.text("profile");
+  request.provenance = keywords.list("provenance");
+  request.strict = keywords.flag("strict");
+  request.tolerance = keywords.number("tolerance");
+  request.samples_wanted = samples_for_plots;
+  request.keeps_capture = keywords.flag("save");
+  const bool wants_complete = keywords.flag("complete");
+  keywords.finish("check");
+  refuse_seed(request.keys);
+  std::string capture;
+  Report report = work.run([&] {
+    api::SweepOutcome outcome = api::sweep(request, work.context());
+    if (request.keeps_capture)
+      capture = write_vectors(outcome.capture.setting, outcome.capture.rows);
+    return std::move(outcome.report);
+  });
+  report.wants_complete = wants_complete;
+  return nb::make_tuple(std::move(report), nb::bytes(capture.data(), capture.size()));
+}
+
+Report replay_files(const nb::dict& given, nb::object on_progress) {
+  Keywords keywords(given);
+  Work work(std::move(on_progress));
+  work.configure(keywords);
+  api::ReplayRequest request;
+  request.paths = keywords.list("paths");
+  request.options = keywords.file_options();
+  request.options.profile = keywords.text("profile");
+  request.options.provenance = keywords.list("provenance");
+  request.strict = keywords.flag("strict");
+  request.tolerance = keywords.number("tolerance");
+  request.samples_wanted = samples_for_plots;
+  request.wants_complete = keywords.flag("complete");
+  request.ignore = keywords.list("ignore");
+  request.only = keywords.list("only");
+  keywords.finish("replay");
+  return work.run([&] { return api::replay(request, work.context()); });
+}
+
+/// Without a subject, `path` names a file.
+Diagnosed diagnose_either(nb::handle subject, const nb::dict& given, nb::object on_progress) {
+  Keywords keywords(given);
+  Work work(std::move(on_progress));
+  work.configure(keywords);
+  api::DiagnoseRequest request;
+  request.path = keywords.text("path");
+  request.options = keywords.file_options();
+  request.output_bits = keywords.number("output-bits");
+  if (!subject.is_none()) {
+    request.converter = converter_of(subject);
+    refuse_seed(request.options.keys);
+  }
+  keywords.finish("diagnose");
+  return {work.run([&] { return api::diagnose(request, work.context()); })};
+}
+
+bool names_quantizer(const nb::dict& given) {
+  Keywords keywords(given);
+  return keywords.text("format") || keywords.text("block") || keywords.text("scale") ||
+         keywords.text("recipe");
+}
+
+}  // namespace
+
+void bind_commands(nb::module_& module) {
+  const auto or_none = [] { return nb::arg().none(); };
+  module.def("names_quantizer", names_quantizer);
+  module.def("check", check_function, nb::arg(), nb::arg(), or_none());
+  module.def("replay", replay_files, nb::arg(), or_none());
+  module.def("diagnose", diagnose_either, or_none(), nb::arg(), or_none());
+}
+
+}  // namespace halfulp::python
