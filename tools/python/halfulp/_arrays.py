@@ -302,9 +302,13 @@ class Dlpack(Library):
         self.namespace = example.__array_namespace__() if has_namespace else None
 
     def adopt(self, x: Any) -> Array:
-        if hasattr(x, "__dlpack_device__") and x.__dlpack_device__()[0] != _DLPACK_CPU:
-            x = x.__dlpack__(max_version=(1, 1), dl_device=(_DLPACK_CPU, 0), copy=True)
-        codes, name = _core.from_dlpack(x)
+        is_on_host = not hasattr(x, "__dlpack_device__") or x.__dlpack_device__()[0] == _DLPACK_CPU
+        moving = {} if is_on_host else {"dl_device": (_DLPACK_CPU, 0), "copy": True}
+        try:
+            capsule = x.__dlpack__(max_version=(1, 1), **moving)
+        except TypeError:
+            capsule = x.__dlpack__()  # Before DLPack 1.0 it took neither keyword.
+        codes, name = _core.from_dlpack(capsule)
         return _Imported(codes, element_type_named(name, codes.itemsize), codes.shape)
 
     def element_type(self, x: Array) -> ElementType:

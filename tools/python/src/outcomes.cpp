@@ -60,7 +60,9 @@ nb::object smallest_witness(const Report& report) {
     }
   }
   if (least == nullptr) return nb::none();
-  const std::string place = least->location.object.empty() ? "" : least->location.object + ": ";
+  // A sweep's place only repeats the input.
+  const bool has_place = !least->location.object.starts_with("input ");
+  const std::string place = has_place ? least->location.object + ": " : "";
   return nb::make_tuple(to_str(place + failure_phrase(*least)), show(least->input).bits);
 }
 
