@@ -83,14 +83,14 @@ def conversions(library: Any, values: Any) -> Iterator[Comparison]:
         ):
             case = f"{source} to {target}"
             way = "from f32" if source == "f32" else "to f32"
-            ours = partial(halfulp.convert, inputs, to=target)
+            ours = partial(halfulp.convert, inputs, to=target, threads=1)
             in_c = c_call(library, source, target, inputs, out_type)
             yield f"convert {way} / the C call", case, ours, in_c
             yield f"ml_dtypes / convert {way}", case, partial(inputs.astype, out_type), ours
             if hasattr(torch, DTYPE_NAMES[name]):
                 tensor = torch.from_numpy(inputs.view("u1")).view(getattr(torch, inputs.dtype.name))
                 theirs = partial(tensor.to, getattr(torch, out_type.name))
-                ours = partial(halfulp.convert, tensor, to=target)
+                ours = partial(halfulp.convert, tensor, to=target, threads=1)
                 yield f"PyTorch / convert {way}", case, theirs, ours
 
 
@@ -99,7 +99,7 @@ def quantisations(_library: Any, values: Any) -> Iterator[Comparison]:
     for case in torchao.CASES:
         if case.name in ("mxfp4-floor", "mxfp8e4m3-floor", "nvfp4"):
             for x in (wide, wide.bfloat16()):
-                ours = partial(halfulp.quantize, x, **case.claim)
+                ours = partial(halfulp.quantize, x, threads=1, **case.claim)
                 title = f"torchao / quantize to {case.claim['format']}"
                 yield title, str(x.dtype), partial(case.quantise, x), ours
 

@@ -35,7 +35,7 @@ assert report.passed
 assert built["summary"]["checked"] > 0
 assert built["summary"] == installed["summary"] == report.to_dict()["summary"]
 END
-  expect 0 PASS verify sweep --from f16 --to f32 --python 'x.astype("float32")'
+  expect 0 PASS verify sweep --from f32 --to f16 --cover edges --python 'x.astype(np.float16)'
 
   awk '/^```/ && inside { exit } inside; /^```python$/ { inside = 1 }' "$checkout/README.md" >example.py
   local lines
