@@ -10,7 +10,7 @@ file(GLOB core_sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS ${core_sources})
 target_link_libraries(_core PRIVATE halfulp_api halfulp_reports halfulp_subjects)
 # A report's JSON is what verify prints, so it spells options as verify does.
-target_include_directories(_core PRIVATE ../verify ../../differential/subjects/src)
+target_include_directories(_core PRIVATE ../verify)
 target_compile_definitions(_core PRIVATE HALFULP_VERSION="${PROJECT_VERSION}")
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 install(TARGETS _core DESTINATION halfulp COMPONENT python EXCLUDE_FROM_ALL)

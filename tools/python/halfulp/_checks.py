@@ -78,13 +78,14 @@ def check_quantizer(
 def check_arrays(actual: Array, original: Array, /, **keywords: Any) -> Report:
     before, after = Given(original), Given(actual)
     source = format_held_in(before.element, keywords.pop("source", None), "original")
-    format = format_held_in(after.element, None, "actual")
+    if not after.element.may_hold_codes:
+        format_held_in(after.element, None, "actual")
     inputs, outputs = contiguous(before.codes()), contiguous(after.codes())
     if outputs.shape != inputs.shape:
         raise AssertionError(f"actual has shape {outputs.shape}; expected shape {inputs.shape}")
-    if keywords.get("to") is None and keywords.get("format") is None:
-        keywords["to"] = format.name
-    arrays = HostArray(inputs, source.name), HostArray(outputs, format.name)
+    if inputs.size == 0:
+        raise AssertionError("nothing was checked: the arrays are empty")
+    arrays = HostArray(inputs, source.name), HostArray(outputs, after.element.format)
     return Report(_run(_core.check_arrays, *arrays, source=source.name, **keywords))
 
 
@@ -100,7 +101,7 @@ def replay(*paths: Path, **options: Unpack[ReplayOptions]) -> Report:
 def diagnose(subject: Callable[..., Any] | Path, **options: Unpack[DiagnoseOptions]) -> Diagnosis:
     """Names the rules and faults behind a converter, a quantiser, a capture or a checkpoint.
 
-    A function is a quantiser if the keywords name a block format, a block or a scale.
+    A function is a quantiser if the keywords name a block format or a `block`.
     """
     if not callable(subject):
         return Diagnosis(_run(_core.diagnose, None, path=os.fspath(subject), **options))
@@ -110,7 +111,7 @@ def diagnose(subject: Callable[..., Any] | Path, **options: Unpack[DiagnoseOptio
         raise TypeError("diagnose() needs source= to call a function")
     if _core.names_quantizer(encode(keywords)):
         quantizer = _subjects.Quantizer(subject, source, *calling)
-        return Diagnosis(_run(_core.check_quantizer, quantizer, **keywords).diagnosis_of_tensors())
+        return Diagnosis(_run(_core.diagnose_quantizer, quantizer, **keywords))
     # The search chooses its own inputs, but a check's keywords may be passed on as they are.
     for name in ("cover", "noise_seed"):
         keywords.pop(name, None)

@@ -83,6 +83,9 @@ def check(
 def check_quantizer(
     subject: object, keywords: _Keywords, on_progress: _OnProgress, /
 ) -> Report: ...
+def diagnose_quantizer(
+    subject: object, keywords: _Keywords, on_progress: _OnProgress, /
+) -> Diagnosis: ...
 def check_arrays(
     original: object, rounded: object, keywords: _Keywords, on_progress: _OnProgress, /
 ) -> Report: ...

@@ -82,7 +82,7 @@ class QuantizerOptions(Keys, Scaling, Calling, Covering, Verdict, Running, total
     partial_blocks: bool
 
 
-class ArraysOptions(Keys, Scaling, Running, total=False):
+class ArraysOptions(Keys, Running, total=False):
     complete: bool
 
 

@@ -108,8 +108,7 @@ class Quantizer(Subject):
         codes = inputs.view(UNSIGNED[self.source.size]).reshape(shape)
         returned = self.call(self.library.make(codes, self.source))
         if isinstance(returned, Quantized):
-            has_own = returned.format == "nvfp4"
-            returned = (*returned, returned.tensor_scale if has_own else None)
+            returned = (*returned, returned.tensor_scale)
         if not isinstance(returned, tuple | list) or len(returned) not in (2, 3):
             is_sequence = isinstance(returned, tuple | list)
             found = f"{len(returned)} items" if is_sequence else type(returned).__name__

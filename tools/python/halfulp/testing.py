@@ -78,7 +78,7 @@ def assert_rounded(
         return
     witness = report._outcome.smallest_witness()
     lines = []
-    if witness and witness[1] and "format" not in options:
+    if witness and witness[1]:
         held = format_held_in(Given(original).element, source, "original")
         keys = {name: value for name, value in options.items() if name in Keys.__annotations__}
         keywords = {"to": to or Given(actual).element.format, "source": held.name, **keys}

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "buffers.hpp"
 #include "halfulp/names.hpp"
 #include "memory.hpp"
+#include "subjects/buffers.hpp"
 
 namespace halfulp::python {
 namespace {
@@ -68,7 +68,6 @@ ConverterSpec converter_of(nb::handle subject) {
     std::copy_n(results.data(), results.size(), static_cast<std::uint8_t*>(out));
   };
   spec.range = [=](std::uint32_t first, std::uint64_t count) {
-    const HostEnvironment default_environment;
     const nb::gil_scoped_acquire locked;
     return is_on_device ? runs_on_device(subject, first, count)
                         : runs_on_host(subject, sizes.out, first, count);

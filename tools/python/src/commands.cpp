@@ -32,8 +32,7 @@ void refuse_seed(const Keys& keys) {
 /// Returns the report, and the text of a capture if `save` asks for one.
 nb::tuple check_function(nb::handle subject, const nb::dict& given, nb::object on_progress) {
   Keywords keywords(given);
-  Work work(std::move(on_progress));
-  work.configure(keywords);
+  Work work(keywords, std::move(on_progress));
   api::SweepRequest request;
   request.keys = keywords.keys();
   request.converter = converter_of(subject);
@@ -61,10 +60,52 @@ nb::tuple check_function(nb::handle subject, const nb::dict& given, nb::object o
   return nb::make_tuple(std::move(report), nb::bytes(capture.data(), capture.size()));
 }
 
+api::QuantizerRequest quantizer_request(nb::handle subject, Keywords& keywords) {
+  api::QuantizerRequest request;
+  request.options = keywords.file_options();
+  request.converter = quantizer_of(subject);
+  request.cover = cover_in(keywords);
+  request.has_partial_blocks = keywords.flag("partial-blocks");
+  request.noise_seed = keywords.number("noise-seed").value_or(request.noise_seed);
+  return request;
+}
+
+Report check_quantizer(nb::handle subject, const nb::dict& given, nb::object on_progress) {
+  Keywords keywords(given);
+  Work work(keywords, std::move(on_progress));
+  const api::QuantizerRequest request = quantizer_request(subject, keywords);
+  const bool strict = keywords.flag("strict");
+  const bool wants_complete = keywords.flag("complete");
+  keywords.finish("check_quantizer");
+  Report report = work.run([&] { return api::sweep_quantizer(request, work.context()); });
+  report.strict = strict;
+  report.wants_complete = wants_complete;
+  return report;
+}
+
+Diagnosed diagnose_quantizer(nb::handle subject, const nb::dict& given, nb::object on_progress) {
+  Keywords keywords(given);
+  Work work(keywords, std::move(on_progress));
+  const api::QuantizerRequest request = quantizer_request(subject, keywords);
+  keywords.finish("diagnose");
+  return {work.run([&] { return api::diagnose_quantizer(request, work.context()); })};
+}
+
+Report check_arrays(nb::handle original, nb::handle rounded, const nb::dict& given,
+                    nb::object on_progress) {
+  Keywords keywords(given);
+  Work work(keywords, std::move(on_progress));
+  const api::ArraysRequest request{view_of(original), view_of(rounded), keywords.file_options()};
+  const bool wants_complete = keywords.flag("complete");
+  keywords.finish("assert_rounded");
+  Report report = work.run([&] { return api::check_arrays(request, work.context()); });
+  report.wants_complete = wants_complete;
+  return report;
+}
+
 Report replay_files(const nb::dict& given, nb::object on_progress) {
   Keywords keywords(given);
-  Work work(std::move(on_progress));
-  work.configure(keywords);
+  Work work(keywords, std::move(on_progress));
   api::ReplayRequest request;
   request.paths = keywords.list("paths");
   request.options = keywords.file_options();
@@ -83,8 +124,7 @@ Report replay_files(const nb::dict& given, nb::object on_progress) {
 /// Without a subject, `path` names a file.
 Diagnosed diagnose_either(nb::handle subject, const nb::dict& given, nb::object on_progress) {
   Keywords keywords(given);
-  Work work(std::move(on_progress));
-  work.configure(keywords);
+  Work work(keywords, std::move(on_progress));
   api::DiagnoseRequest request;
   request.path = keywords.text("path");
   request.options = keywords.file_options();
@@ -98,9 +138,7 @@ Diagnosed diagnose_either(nb::handle subject, const nb::dict& given, nb::object 
 }
 
 bool names_quantizer(const nb::dict& given) {
-  Keywords keywords(given);
-  return keywords.text("format") || keywords.text("block") || keywords.text("scale") ||
-         keywords.text("recipe");
+  return api::names_quantizer(Keywords(given).file_options());
 }
 
 }  // namespace
@@ -109,6 +147,9 @@ void bind_commands(nb::module_& module) {
   const auto or_none = [] { return nb::arg().none(); };
   module.def("names_quantizer", names_quantizer);
   module.def("check", check_function, nb::arg(), nb::arg(), or_none());
+  module.def("check_quantizer", check_quantizer, nb::arg(), nb::arg(), or_none());
+  module.def("diagnose_quantizer", diagnose_quantizer, nb::arg(), nb::arg(), or_none());
+  module.def("check_arrays", check_arrays, nb::arg(), nb::arg(), nb::arg(), or_none());
   module.def("replay", replay_files, nb::arg(), or_none());
   module.def("diagnose", diagnose_either, or_none(), nb::arg(), or_none());
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/quantizers.hpp"
 #include "flag_spelling.hpp"
 #include "format/strings.hpp"
 
@@ -26,7 +27,8 @@ std::string literal_of(const std::string& value) {
 
 std::string argument_of(const Option& option) {
   if (option.name == "verbose") return "to_text(verbose=True)";
-  if (option.name == "strict" || option.name == "complete") return option.name + "=True";
+  const auto flags = split("strict complete partial-blocks supply-random ignore-spare-bits");
+  if (std::ranges::count(flags, option.name) > 0) return keyword_for(option.name) + "=True";
   if (!option.value) return keyword_for(option.name) + '=';
   const bool is_quoted = option.value->starts_with('\'');
   return keyword_for(option.name) + '=' + (is_quoted ? *option.value : literal_of(*option.value));
@@ -94,6 +96,13 @@ Keys Keywords::keys() {
 }
 
 api::FileOptions Keywords::file_options() {
+  if (const auto to = values_.find("to");
+      to != values_.end() && api::names_block_format(join(to->second))) {
+    const std::vector<std::string> format = list("to");
+    if (values_.try_emplace("format", format).first->second != format)
+      throw UsageError(
+          message("{} and {} name different formats; keep one", Option{"to"}, Option{"format"}));
+  }
   return {.keys = keys(),
           .inputs = text("inputs"),
           .printf = text("printf"),

@@ -71,7 +71,8 @@ std::string dlpack_type_name(nb::dlpack::dtype type) {
 nb::tuple from_dlpack(nb::handle capsule) {
   nb::ndarray<nb::ro, nb::device::cpu> given;
   if (!nb::try_cast(capsule, given, false))
-    throw nb::type_error("expected a DLPack array that is in the CPU's memory, or can be copied there");
+    throw nb::type_error(
+        "expected a DLPack array that is in the CPU's memory, or can be copied there");
   const std::string name = dlpack_type_name(given.dtype());
   const int bits = given.dtype().bits * given.dtype().lanes;
   if (bits != 8 && bits != 16 && bits != 32 && bits != 64)

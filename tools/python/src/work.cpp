@@ -2,7 +2,9 @@
 
 namespace halfulp::python {
 
-Work::Work(nb::object on_progress) : on_progress_(std::move(on_progress)) {
+Work::Work(Keywords& keywords, nb::object on_progress) : on_progress_(std::move(on_progress)) {
+  context_.corpus = keywords.text("corpus").value_or("");
+  context_.threads = checked_threads(keywords.number("threads").value_or(1));
   context_.hosts.spelling = as_keywords;
   context_.progress = [this](std::string_view task, double share) {
     {
@@ -12,11 +14,6 @@ Work::Work(nb::object on_progress) : on_progress_(std::move(on_progress)) {
     }
     poll();
   };
-}
-
-void Work::configure(Keywords& keywords) {
-  context_.corpus = keywords.text("corpus").value_or("");
-  context_.threads = checked_threads(keywords.number("threads").value_or(1));
 }
 
 void Work::poll() {

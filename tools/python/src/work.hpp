@@ -15,11 +15,10 @@ namespace halfulp::python {
 /// and the thread that began it looks for Ctrl-C and passes on its progress.
 class Work {
  public:
-  /// `on_progress` is None, or takes a task and a share.
-  explicit Work(nb::object on_progress = nb::none());
+  Work() = default;
+  /// Takes `corpus` and `threads`. `on_progress` is None, or takes a task and a share.
+  Work(Keywords& keywords, nb::object on_progress);
 
-  /// Takes `corpus` and `threads`.
-  void configure(Keywords& keywords);
   [[nodiscard]] const api::Context& context() const { return context_; }
 
   template <typename Action>
@@ -37,7 +36,7 @@ class Work {
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::milliseconds between_polls{50};
 
-  nb::object on_progress_;
+  nb::object on_progress_ = nb::none();
   api::Context context_;
   std::thread::id owner_ = std::this_thread::get_id();
   Clock::time_point last_poll_ = Clock::now();
