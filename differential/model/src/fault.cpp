@@ -29,6 +29,8 @@ Message rule_of_fault(std::string_view id) {
       {"float-log2", "The scale's logarithm is rounded to a float before it is made whole."},
       {"max-via-bf16", "The block's largest magnitude is rounded to bf16 first."},
       {"nan-dropped-from-max", "A NaN is left out of the block's largest magnitude."},
+      {"lane-dropped-from-max", "Some places of a block are left out of its largest magnitude."},
+      {"nan-scale", "A block of finite values gets a scale that is NaN or infinite."},
       {"infinity-dropped-from-max",
        "A block that holds an infinity gets a scale that is a number."},
       {"zero-block-scale", "A block of zeros gets another scale than the least."},
@@ -46,6 +48,11 @@ Message rule_of_fault(std::string_view id) {
       {"permuted-scales", "The scales are right, but in another order."},
       {"swapped-tensors", "The elements are those of another tensor."},
       {"all-zero", "Zeros stand where values should be."},
+      {"not-a-neighbour", "An element is neither of the two values beside its input."},
+      {"not-random", "The elements were not rounded at random."},
+      {"same-noise", "Adjacent elements were rounded with the same random bits."},
+      {"too-few-random-bits", "The rounding has fewer random bits than is claimed."},
+      {"biased", "Too many elements went one way."},
       {"swapped-nibbles", message("The two elements of each byte are the other way round; see {}.",
                                   Option{"packing"})}};
   return block_faults.contains(id) ? block_faults.at(id) : find_fault(id).rule;
