@@ -16,6 +16,7 @@ UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 class Format(NamedTuple):
     name: str
     size: int
+    width: int
 
     @property
     def carrier(self) -> str:

@@ -35,6 +35,13 @@ class Calling(TypedDict, total=False):
     device: Any
 
 
+class Wiring(TypedDict, total=False):
+    lanes: int
+    lane_order: str
+    supply_random: bool
+    ignore_spare_bits: bool
+
+
 class Verdict(TypedDict, total=False):
     strict: bool
     complete: bool
@@ -72,7 +79,7 @@ class Covering(TypedDict, total=False):
     noise_seed: int
 
 
-class CheckOptions(Keys, Calling, Covering, Deviations, Verdict, Running, total=False):
+class CheckOptions(Keys, Calling, Wiring, Covering, Deviations, Verdict, Running, total=False):
     shard: str
     save: Path
 
@@ -91,7 +98,7 @@ class ReplayOptions(Files, Deviations, Verdict, total=False):
     only: str | Sequence[str]
 
 
-class DiagnoseOptions(Files, Calling, Covering, total=False):
+class DiagnoseOptions(Files, Calling, Wiring, Covering, total=False):
     output_bits: int
     partial_blocks: bool
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Array, Codes, Given, HostArray, contiguous, library_named
+from ._arrays import Array, Codes, Given, HostArray, contiguous, library_named, unpacked
 from ._blocks import Quantized, one_number
 from ._formats import UNSIGNED, Format, FormatLike, format_of
 
@@ -45,15 +45,36 @@ class Converter(Subject):
         self.out_size = self.target.size if self.target else min(fitting, default=8)
         self.is_on_device = device is not None or self.library.name == "cupy"
 
+    @property
+    def has_narrow_lanes(self) -> bool:
+        return any(format and format.width < 8 for format in (self.source, self.target))
+
     def convert(self, inputs: Any) -> Codes:
         codes = inputs.view(UNSIGNED[self.in_size])
-        results = self._results_for(self.library.make_alike_aligned(codes, self.source), len(codes))
+        x = self.library.make_alike_aligned(codes, self.source)
+        results = self._checked(self.call(x), codes.shape)
         return contiguous(self._tidied(results.codes()[: len(codes)], results))
+
+    def convert_wired(self, operands: list[Any], lanes: int) -> Codes:
+        """The function gets a row for each group of lanes, and may get each value's R too."""
+        count = len(operands[0]) // self.in_size
+        shape = (count,) if lanes == 1 else (count // lanes, lanes)
+        formats = [self.source, *(format_of(f"u{8 * len(r) // count}") for r in operands[1:])]
+        arguments = [
+            self.library.make_alike_aligned(raw.view(UNSIGNED[format.size]), format).reshape(shape)
+            for raw, format in zip(operands, formats, strict=True)
+        ]
+        returned = self.call(*arguments)
+        if lanes > 1 and (lanes_of_words := self._unpacked(Given(returned), shape)) is not None:
+            return lanes_of_words
+        results = self._checked(returned, shape)
+        return contiguous(self._tidied(results.codes()[..., : shape[-1]], results))
 
     def find_runs(self, first: int, count: int) -> Any:
         """Rows of a length and a code, for as many of the inputs as one call takes."""
         count = min(count, self.library.range_length, (1 << 31) - first % (1 << 31))
-        results = self._results_for(self.library.count_up(first, count, self.source), count)
+        x = self.library.count_up(first, count, self.source)
+        results = self._checked(self.call(x), (count,))
         if results.element.is_packed:
             results = Given(results.codes()[:count])
         starts, codes = results.library.find_runs(results.array)
@@ -62,8 +83,19 @@ class Converter(Subject):
         runs[:, 1] = self._tidied(codes, results)
         return runs
 
-    def _results_for(self, x: Array, count: int) -> Given:
-        returned = self.call(x)
+    def _unpacked(self, results: Given, shape: tuple[int, ...]) -> Codes | None:
+        """The lanes, if the results are integers that pack exactly those of each row."""
+        rows, lanes = shape
+        if not results.element.may_hold_codes or results.shape[:1] != (rows,):
+            return None
+        if results.shape == shape:
+            return None
+        words = contiguous(results.stored()).reshape(rows, -1).view(np.uint8)
+        if self.target and self.target.width == 4 and 2 * words.shape[1] == lanes:
+            return unpacked(words)
+        return words if words.shape[1] == lanes * self.out_size else None
+
+    def _checked(self, returned: object, shape: tuple[int, ...]) -> Given:
         if returned is None:
             raise TypeError(f"the function returned None; expected {self._expected_type()}")
         results = Given(returned)
@@ -73,11 +105,13 @@ class Converter(Subject):
             raise TypeError(
                 f"the function returned dtype {element.name}; expected {self._expected_type()}"
             )
-        expected = ((count + 1) // 2 if element.is_packed else count,)
+        expected = (*shape[:-1], (shape[-1] + 1) // 2) if element.is_packed else shape
         if results.shape != expected:
+            may_pack = len(shape) == 1 and self.target and self.target.width == 4
             raise ValueError(
-                f"the function returned shape {results.shape} for {count} inputs;"
+                f"the function returned shape {results.shape} for inputs of shape {shape};"
                 f" expected shape {expected}"
+                + ("; to pack pairs, pass lanes=2" if may_pack else "")
             )
         return results
 

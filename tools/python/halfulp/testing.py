@@ -39,7 +39,8 @@ def assert_converts(
     keywords: dict[str, Any] = {"source": source, "to": to, **options}
     witness = report._outcome.smallest_witness()
     lines = [_call("halfulp.check", _name_of(f), keywords)]
-    if witness and witness[1]:
+    is_wired = options.get("lanes") or options.get("supply_random")
+    if witness and witness[1] and not is_wired:
         library = library_named(options.get("array") or "numpy", options.get("device"))
         lines.insert(0, f"{_name_of(f)}({library.literal(witness[1], held)})")
     cause = None

@@ -44,6 +44,17 @@ std::vector<OutputRun> runs_on_device(nb::handle subject, std::uint32_t first,
   return runs;
 }
 
+WiredFunction wired_function_of(nb::handle subject, std::size_t lanes) {
+  return [=](std::span<const std::span<const std::uint8_t>> operands, std::span<std::uint8_t> out) {
+    const nb::gil_scoped_acquire locked;
+    nb::list arrays;
+    for (const auto& bytes : operands) arrays.append(copy_for_python(bytes.data(), bytes.size()));
+    const Bytes results(subject.attr("convert_wired")(arrays, lanes));
+    results.require_size(out.size());
+    std::ranges::copy(results.span(), out.begin());
+  };
+}
+
 /// The function may write over its results in its next call.
 Array copy_of(nb::handle host_array) {
   Array array = view_of(host_array);
@@ -56,7 +67,7 @@ Array copy_of(nb::handle host_array) {
 
 }  // namespace
 
-ConverterSpec converter_of(nb::handle subject) {
+ConverterSpec converter_of(nb::handle subject, Keywords& keywords) {
   const ElementSizes sizes{nb::cast<std::size_t>(subject.attr("in_size")),
                            nb::cast<std::size_t>(subject.attr("out_size"))};
   const bool is_on_device = nb::cast<bool>(subject.attr("is_on_device"));
@@ -67,6 +78,16 @@ ConverterSpec converter_of(nb::handle subject) {
     results.require_size(count * sizes.out);
     std::copy_n(results.data(), results.size(), static_cast<std::uint8_t*>(out));
   };
+  spec.wiring = {.lanes = keywords.number("lanes"),
+                 .lane_order = keywords.text("lane-order"),
+                 .supplies_random = keywords.flag("supply-random"),
+                 .ignores_spare_bits = keywords.flag("ignore-spare-bits")};
+  if (spec.wiring.has_other_operands()) {
+    // An array has whole bytes for each element.
+    if (spec.wiring.lanes && nb::cast<bool>(subject.attr("has_narrow_lanes")))
+      spec.wiring.lane_bits = 8;
+    spec.wired_function = wired_function_of(subject, spec.wiring.lane_count());
+  }
   spec.range = [=](std::uint32_t first, std::uint64_t count) {
     const nb::gil_scoped_acquire locked;
     return is_on_device ? runs_on_device(subject, first, count)

@@ -22,11 +22,13 @@ std::optional<Cover> cover_in(Keywords& keywords) {
   return cover ? std::optional(parse_cover(*cover)) : std::nullopt;
 }
 
-void refuse_seed(const Keys& keys) {
-  if (keys.has("seed"))
+void require_callable(const Keys& keys, const ConverterSpec& spec) {
+  keys.require_conversion("a Python function");
+  if (keys.has("seed") && !keys.has_unknown_bits() && !spec.wiring.supplies_random)
     throw UsageError(
-        message("{} draws R by position, which the function is not told; use {}, or {}",
-                Option{"seed"}, Option{"random"}, Option{"round", "stochastic"}));
+        message("a seed draws R by position, which the function is not told; fix R with {}, or "
+                "hand it over with {}",
+                Option{"random"}, Option{"supply-random"}));
 }
 
 /// Returns the report, and the text of a capture if `save` asks for one.
@@ -35,7 +37,7 @@ nb::tuple check_function(nb::handle subject, const nb::dict& given, nb::object o
   Work work(keywords, std::move(on_progress));
   api::SweepRequest request;
   request.keys = keywords.keys();
-  request.converter = converter_of(subject);
+  request.converter = converter_of(subject, keywords);
   request.cover = cover_in(keywords);
   if (const auto shard = keywords.text("shard")) request.shard = Shard::parse(*shard);
   request.noise_seed = keywords.number("noise-seed").value_or(request.noise_seed);
@@ -48,7 +50,7 @@ nb::tuple check_function(nb::handle subject, const nb::dict& given, nb::object o
   request.keeps_capture = keywords.flag("save");
   const bool wants_complete = keywords.flag("complete");
   keywords.finish("check");
-  refuse_seed(request.keys);
+  require_callable(request.keys, request.converter);
   std::string capture;
   Report report = work.run([&] {
     api::SweepOutcome outcome = api::sweep(request, work.context());
@@ -130,8 +132,8 @@ Diagnosed diagnose_either(nb::handle subject, const nb::dict& given, nb::object 
   request.options = keywords.file_options();
   request.output_bits = keywords.number("output-bits");
   if (!subject.is_none()) {
-    request.converter = converter_of(subject);
-    refuse_seed(request.options.keys);
+    request.converter = converter_of(subject, keywords);
+    require_callable(request.options.keys, request.converter);
   }
   keywords.finish("diagnose");
   return {work.run([&] { return api::diagnose(request, work.context()); })};

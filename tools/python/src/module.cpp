@@ -36,7 +36,7 @@ NB_MODULE(_core, module) {
   module.attr("version") = HALFULP_VERSION;
   module.def("describe_format", [](const std::string& name) {
     const Format format = parse_format(name);
-    return nb::make_tuple(format_name(format), format.element_size());
+    return nb::make_tuple(format_name(format), format.element_size(), format.width());
   });
   bind_memory(module);
   bind_converters(module);

@@ -86,7 +86,7 @@ def test_returning_the_input_fools_nothing():
         (to_bf16, TypeError, "dtype bfloat16; expected an array of float16"),
         (lambda x: x.view(np.uint32) >> 16, TypeError, "uint32; expected .* codes as uint16"),
         (lambda x: None, TypeError, "returned None; expected an array"),
-        (lambda x: np.float16(x)[1:], ValueError, r"for (\d+) inputs; expected shape \(\1,\)"),
+        (lambda x: np.float16(x)[1:], ValueError, r"shape \((\d+),\); expected shape \(\1,\)"),
         (lambda x: np.float16(x)[:, None], ValueError, r"returned shape \(\d+, 1\)"),
         (lambda x: np.float16(0), ValueError, r"returned shape \(\)"),
     ],
@@ -148,6 +148,38 @@ def test_four_bit_integers_may_fill_their_byte():
         return np.clip(np.rint(np.nan_to_num(x.astype(np.float32))), -8, 7).astype(np.int8)
 
     assert halfulp.check(f, source="f8e4m3fn", to="i4").summary["match"] == 256
+
+
+def test_lanes_may_be_packed_in_either_order():
+    def f(x):
+        codes = x.astype(np.float32).astype(ml_dtypes.float4_e2m1fn).view(np.uint8)
+        return codes[:, 0] << 4 | codes[:, 1]
+
+    keys = {"source": "f8e5m2", "to": "f4e2m1fn", "lanes": 2}
+    assert halfulp.check(f, **keys, lane_order="high-first")
+    assert not halfulp.check(f, **keys)
+    assert halfulp.check(to_e4m3, **SMALL, lanes=4)
+    assert halfulp.check(lambda x: to_e4m3(x).view(np.uint32)[:, 0], **SMALL, lanes=4)
+
+
+def test_random_bits_may_be_supplied():
+    def f(x, r):
+        codes = x.view(np.uint16)
+        return np.where(np.isnan(x), 0x7E, (codes + r) >> 8).astype(np.uint8)
+
+    keys = {"source": "f16", "to": "f8e5m2", "round": "sra", "random_bits": 8}
+    assert halfulp.check(f, **keys, supply_random=True)
+    assert not halfulp.check(lambda x, r: f(x, r & 0xFE), **keys, supply_random=True)
+    with pytest.raises(ValueError, match="hand it over with supply_random=True"):
+        halfulp.check(f, **keys, seed=1)
+
+
+def test_spare_bits_may_be_ignored():
+    def f(x):
+        return x.astype(np.float32).astype(ml_dtypes.float4_e2m1fn).view(np.uint8) | 0x80
+
+    assert not halfulp.check(f, source="f8e5m2", to="f4e2m1fn")
+    assert halfulp.check(f, source="f8e5m2", to="f4e2m1fn", ignore_spare_bits=True)
 
 
 def test_the_callers_modes_change_nothing(hostile_environment):
