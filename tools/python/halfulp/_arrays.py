@@ -77,6 +77,7 @@ class Library:
     """numpy, with the types of ml_dtypes if that is installed. Other libraries override parts."""
 
     name = "numpy"
+    is_on_host = True
     range_length = 1 << 23
     """How many consecutive inputs to make at a time on a device."""
 
@@ -217,6 +218,7 @@ class Jax(Library):
             backend, _, index = device.partition(":")
             device = self.jax.devices(backend)[int(index or 0)]
         self.device = device
+        self.is_on_host = (device.platform if device else self.jax.default_backend()) == "cpu"
 
     def adopt(self, x: Any) -> Array:
         return x
@@ -251,6 +253,7 @@ class Jax(Library):
 
 class Cupy(Library):
     name = "cupy"
+    is_on_host = False
 
     def __init__(self, device: Any = None) -> None:
         self.cupy = importlib.import_module("cupy")

@@ -52,6 +52,9 @@ def check(
     # Nothing says that the function may be called from several threads.
     if keywords.get("threads") is None:
         keywords["threads"] = 1
+    if not subject.library.is_on_host:
+        stated = encode({"provenance": keywords.get("provenance", [])}).get("provenance", [])
+        keywords["provenance"] = ["origin=device", *stated]
     path = keywords.pop("save", None)
     if path is not None:
         keywords["save"] = bool(os.fspath(path))

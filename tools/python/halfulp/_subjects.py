@@ -43,7 +43,7 @@ class Converter(Subject):
         self.in_size = self.source.size
         fitting = [size for size in UNSIGNED if 8 * size >= (output_bits or 0)]
         self.out_size = self.target.size if self.target else min(fitting, default=8)
-        self.is_on_device = device is not None or self.library.name == "cupy"
+        self.finds_runs = device is not None or not self.library.is_on_host
 
     @property
     def has_narrow_lanes(self) -> bool:

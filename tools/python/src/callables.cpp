@@ -70,7 +70,7 @@ Array copy_of(nb::handle host_array) {
 ConverterSpec converter_of(nb::handle subject, Keywords& keywords) {
   const ElementSizes sizes{nb::cast<std::size_t>(subject.attr("in_size")),
                            nb::cast<std::size_t>(subject.attr("out_size"))};
-  const bool is_on_device = nb::cast<bool>(subject.attr("is_on_device"));
+  const bool finds_runs = nb::cast<bool>(subject.attr("finds_runs"));
   ConverterSpec spec;
   spec.function = [=](const void* in, void* out, std::size_t count, std::uint64_t /*index*/) {
     const nb::gil_scoped_acquire locked;
@@ -90,7 +90,7 @@ ConverterSpec converter_of(nb::handle subject, Keywords& keywords) {
   }
   spec.range = [=](std::uint32_t first, std::uint64_t count) {
     const nb::gil_scoped_acquire locked;
-    return is_on_device ? runs_on_device(subject, first, count)
+    return finds_runs ? runs_on_device(subject, first, count)
                         : runs_on_host(subject, sizes.out, first, count);
   };
   return spec;

@@ -23,7 +23,6 @@ std::optional<Cover> cover_in(Keywords& keywords) {
 }
 
 void require_callable(const Keys& keys, const ConverterSpec& spec) {
-  keys.require_conversion("a Python function");
   if (keys.has("seed") && !keys.has_unknown_bits() && !spec.wiring.supplies_random)
     throw UsageError(
         message("a seed draws R by position, which the function is not told; fix R with {}, or "

@@ -50,7 +50,6 @@ Converter make_converter(const nb::dict& given) {
   Keywords keywords(given);
   const Keys keys = keywords.keys();
   keywords.finish("convert");
-  keys.require_conversion("convert()");
   keys.require_one_answer();
   return Converter(keys.resolve());
 }
