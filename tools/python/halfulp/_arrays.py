@@ -2,7 +2,9 @@
 
 import functools
 import importlib
+import operator
 import sys
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -105,9 +107,13 @@ class Library:
     def make(self, codes: Codes, format: Format) -> Array:
         return codes.view(self.dtype_for(format))
 
-    def make_alike_aligned(self, codes: Codes, format: Format) -> Array:
-        """As make(), for one axis, and as far past a cache line as `codes` is, if it can."""
-        return self.make(codes, format)
+    def maker(self, format: Format) -> Callable[[Codes], Array]:
+        """As make(), for many calls on plain bytes. It keeps their alignment if it can."""
+        return lambda raw: self.make(raw.view(UNSIGNED[format.size]), format)
+
+    def read_bytes(self, x: Array) -> Any:
+        """As read(), for many calls: contiguous, in any type, and from an array not yet adopted."""
+        return contiguous(self.read(self.adopt(x)))
 
     def count_up(self, first: int, count: int, format: Format) -> Array:
         """Consecutive 4-byte codes, all of one sign, made where the library computes."""
@@ -127,7 +133,16 @@ class Library:
         return codes if dtype.kind == "u" else f"{codes}.view({module}.{dtype.name})"
 
 
-NUMPY = Library()
+class _Numpy(Library):
+    def maker(self, format: Format) -> Callable[[Codes], Array]:
+        return operator.methodcaller("view", self.dtype_for(format))
+
+    def read_bytes(self, x: Array) -> Any:
+        is_plain = type(x) is np.ndarray and x.dtype.isnative and x.flags.c_contiguous
+        return x if is_plain else super().read_bytes(x)
+
+
+NUMPY = _Numpy()
 
 
 @functools.cache
@@ -184,13 +199,21 @@ class Torch(Library):
         tensor = self._on_host(codes)
         return (tensor if self.is_on_host else tensor.to(self.device)).view(self.dtype_for(format))
 
-    def make_alike_aligned(self, codes: Codes, format: Format) -> Array:
+    def maker(self, format: Format) -> Callable[[Codes], Array]:
+        torch, dtype = self.torch, self.dtype_for(format)
         if not self.is_device_stated:
-            return self.make(codes, format)
-        offset = codes.ctypes.data % _CACHE_LINE // format.size
-        integers = self.integers[format.size]
-        room = self.torch.empty(offset + len(codes), dtype=integers, device=self.device)
-        return room[offset:].copy_(self._on_host(codes)).view(self.dtype_for(format))
+            return functools.partial(torch.frombuffer, dtype=dtype)
+
+        def on_device(raw: Codes) -> Array:
+            offset = raw.ctypes.data % _CACHE_LINE
+            room = torch.empty(offset + len(raw), dtype=torch.uint8, device=self.device)
+            return room[offset:].copy_(torch.from_numpy(raw)).view(dtype)
+
+        return on_device
+
+    def read_bytes(self, x: Array) -> Any:
+        is_plain = x.is_cpu and x.stride() == (1,) and not x.is_neg()
+        return x.view(self.torch.uint8).numpy() if is_plain else super().read_bytes(x)
 
     def count_up(self, first: int, count: int, format: Format) -> Array:
         start = first - (first >> 31 << 32)

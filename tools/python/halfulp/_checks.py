@@ -25,7 +25,7 @@ def _run(command: Callable[..., Any], *arguments: object, **keywords: Any) -> An
         keywords["threads"] = allowed_cores()
     own_corpus = os.path.join(os.path.dirname(__file__), "corpus")
     keywords["corpus"] = os.environ.get("HALFULP_CORPUS") or own_corpus
-    with progress_bar(keywords.pop("progress", None)) as on_progress:
+    with progress_bar(keywords.pop("progress", None)) as on_progress, _subjects.without_warnings():
         return command(*arguments, encode(keywords), on_progress)
 
 

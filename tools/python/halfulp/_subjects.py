@@ -1,6 +1,8 @@
 """A user's function as the core calls it: from bytes that Python owns, to checked results."""
 
+import threading
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,12 @@ import numpy as np
 from ._arrays import Array, Codes, Given, HostArray, contiguous, library_named, unpacked
 from ._blocks import Quantized, one_number
 from ._formats import UNSIGNED, Format, FormatLike, format_of
+
+
+def without_warnings() -> AbstractContextManager[object]:
+    """For this thread. Overflow and NaN are what the inputs are for."""
+    silence: AbstractContextManager[object] = np.errstate(all="ignore")
+    return silence
 
 
 class Subject:
@@ -19,10 +27,13 @@ class Subject:
         self.function = function
         self.source = format_of(source)
         self.library = library_named(array or "numpy", device)
+        self.first_thread = threading.get_ident()
+        """Its warnings are turned off once, for the whole check."""
 
     def call(self, *arguments: Array) -> Any:
-        # Overflow and NaN are what the inputs are for.
-        with np.errstate(all="ignore"):
+        if threading.get_ident() == self.first_thread:
+            return self.function(*arguments)
+        with without_warnings():
             return self.function(*arguments)
 
 
@@ -44,16 +55,28 @@ class Converter(Subject):
         fitting = [size for size in UNSIGNED if 8 * size >= (output_bits or 0)]
         self.out_size = self.target.size if self.target else min(fitting, default=8)
         self.finds_runs = device is not None or not self.library.is_on_host
+        self.make_input = self.library.maker(self.source)
+        self.reader_by_type: dict[tuple[type, object], Callable[[Array], Any]] = {}
+        """For the types of array and element that have passed, and are the codes as they are."""
 
     @property
     def has_narrow_lanes(self) -> bool:
         return any(format and format.width < 8 for format in (self.source, self.target))
 
-    def convert(self, inputs: Any) -> Codes:
-        codes = inputs.view(UNSIGNED[self.in_size])
-        x = self.library.make_alike_aligned(codes, self.source)
-        results = self._checked(self.call(x), codes.shape)
-        return contiguous(self._tidied(results.codes()[: len(codes)], results))
+    def convert(self, inputs: Any) -> Any:
+        shape = (len(inputs) // self.in_size,)
+        returned = self.call(self.make_input(inputs))
+        types = type(returned), getattr(returned, "dtype", None)
+        read = self.reader_by_type.get(types)
+        if read is not None and returned.shape == shape:
+            return read(returned)
+        results = self._checked(returned, shape)
+        codes = results.codes()
+        tidied = self._tidied(codes, results)
+        is_usual = type(results.library) is type(self.library) and types[1] is not None
+        if is_usual and tidied is codes and not results.element.is_packed:
+            self.reader_by_type[types] = results.library.read_bytes
+        return contiguous(tidied[: shape[0]])
 
     def convert_wired(self, operands: list[Any], lanes: int) -> Codes:
         """The function gets a row for each group of lanes, and may get each value's R too."""
@@ -61,7 +84,7 @@ class Converter(Subject):
         shape = (count,) if lanes == 1 else (count // lanes, lanes)
         formats = [self.source, *(format_of(f"u{8 * len(r) // count}") for r in operands[1:])]
         arguments = [
-            self.library.make_alike_aligned(raw.view(UNSIGNED[format.size]), format).reshape(shape)
+            self.library.maker(format)(raw).reshape(shape)
             for raw, format in zip(operands, formats, strict=True)
         ]
         returned = self.call(*arguments)

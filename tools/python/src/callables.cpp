@@ -24,7 +24,7 @@ nb::object copy_for_python(const void* bytes, std::size_t size) {
 std::vector<OutputRun> runs_on_host(nb::handle subject, std::size_t out_size, std::uint32_t first,
                                     std::uint64_t count) {
   // Long enough to hide the cost of a call, and short enough to stay in the cache.
-  constexpr std::uint64_t longest = 1 << 17;
+  constexpr std::uint64_t longest = 1 << 18;
   const std::size_t length = std::min(count, longest);
   const NewBytes in(length * sizeof first);
   fill_counting(in.data, first, length);

@@ -8,6 +8,7 @@ import halfulp
 import ml_dtypes
 import numpy as np
 import pytest
+from halfulp._subjects import Converter
 
 # The 2^20 inputs from 1 to 1.125, and the same below -1.
 AT_ONE = {"source": "f32", "to": "bf16", "shard": f"{0x3F8 + 1}/4096"}
@@ -104,6 +105,13 @@ def test_the_functions_exception_keeps_its_traceback(threads):
     with pytest.raises(ZeroDivisionError, match="mine") as caught:
         halfulp.check(broken, source="f32", to="f16", threads=threads)
     assert traceback.extract_tb(caught.tb)[-1].name == "broken"
+
+
+def test_every_result_is_looked_at_anew():
+    results = iter([to_e4m3, lambda x: to_e4m3(x[::-1])[::-1], lambda x: to_e4m3(x)[1:]])
+    with pytest.raises(ValueError, match="expected shape"):
+        halfulp.check(lambda x: next(results)(x), **SMALL)
+    assert halfulp.check(lambda x: to_e4m3(x[::-1])[::-1], **SMALL)
 
 
 def test_the_function_runs_on_the_callers_thread():
@@ -205,7 +213,7 @@ def test_progress_is_shown_only_if_wanted_and_is_erased(monkeypatch):
 def test_diagnosis_names_double_rounding():
     diagnosis = halfulp.diagnose(lambda x: np.float16(np.float32(x)), source="f64", to="f16")
     assert diagnosis.explained
-    assert diagnosis.to_dict()["models"][0]["faults"] == ["via-f32"]
+    assert diagnosis.to_dict()["diagnosis"]["models"][0]["faults"] == ["via-f32"]
     assert "via-f32" in str(diagnosis) and "via-f32" in diagnosis._repr_html_()
 
 
@@ -221,7 +229,7 @@ def test_a_diagnosis_becomes_a_profile(tmp_path):
 
 def test_diagnosis_finds_an_unknown_target():
     found = halfulp.diagnose(to_e4m3, source="f16", output_bits=8).to_dict()
-    assert found["models"][0]["to"] == "f8e4m3fn"
+    assert found["diagnosis"]["models"][0]["to"] == "f8e4m3fn"
 
 
 @pytest.mark.parametrize("keys", [AT_ONE, {**AT_MINUS_ONE, "device": "cpu"}])
@@ -245,3 +253,14 @@ def test_torch_results_may_be_packed(torch):
         return torch.from_numpy(codes[::2] | codes[1::2] << 4).view(torch.float4_e2m1fn_x2)
 
     assert halfulp.check(f, source="f8e5m2", to="f4e2m1fn", array="torch")
+
+
+def test_jax_finds_runs_on_its_device(jax):
+    def f(x):
+        assert isinstance(x, jax.Array)
+        return x.astype("bfloat16")
+
+    # A whole check would have JAX compile each length of the probes.
+    subject = Converter(f, "f32", "bf16", "jax", "cpu")
+    runs = subject.find_runs(0xBF800000, 0x18001)
+    assert runs.tolist() == [[0x8001, 0xBF80], [0xFFFF, 0xBF81], [1, 0xBF82]]
