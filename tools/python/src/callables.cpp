@@ -91,7 +91,7 @@ ConverterSpec converter_of(nb::handle subject, Keywords& keywords) {
   spec.range = [=](std::uint32_t first, std::uint64_t count) {
     const nb::gil_scoped_acquire locked;
     return finds_runs ? runs_on_device(subject, first, count)
-                        : runs_on_host(subject, sizes.out, first, count);
+                      : runs_on_host(subject, sizes.out, first, count);
   };
   return spec;
 }

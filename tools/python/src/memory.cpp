@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <memory>
 #include <utility>
+#include <vector>
 
 namespace halfulp::python {
 namespace {
@@ -78,8 +79,8 @@ nb::tuple from_dlpack(nb::handle capsule) {
   if (bits != 8 && bits != 16 && bits != 32 && bits != 64)
     throw nb::type_error(
         fmt::format("expected elements of 1, 2, 4 or 8 whole bytes, not {}", name).c_str());
-  std::vector<std::size_t> shape;
-  for (std::size_t axis = 0; axis < given.ndim(); ++axis) shape.push_back(given.shape(axis));
+  std::vector<std::size_t> shape(given.ndim());
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) shape[axis] = given.shape(axis);
   using Given = decltype(given);
   const nb::capsule owner(new Given(given),
                           [](void* kept) noexcept { delete static_cast<Given*>(kept); });

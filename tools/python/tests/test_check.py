@@ -246,6 +246,13 @@ def test_torch(torch, keys):
     assert report.to_dict()["failures"][0]["input"] == hex(wrong)
 
 
+def test_torch_results_may_need_gradients(torch):
+    def f(x):
+        return x.float().requires_grad_()
+
+    assert halfulp.check(f, source="f8e5m2", to="f32", array="torch", threads=2)
+
+
 def test_torch_results_may_be_packed(torch):
     def f(x):
         codes = x.float().numpy().astype(ml_dtypes.float4_e2m1fn).view(np.uint8)
@@ -264,3 +271,8 @@ def test_jax_finds_runs_on_its_device(jax):
     subject = Converter(f, "f32", "bf16", "jax", "cpu")
     runs = subject.find_runs(0xBF800000, 0x18001)
     assert runs.tolist() == [[0x8001, 0xBF80], [0xFFFF, 0xBF81], [1, 0xBF82]]
+
+
+def test_jax_is_diagnosed(jax):
+    found = halfulp.diagnose(lambda x: x.astype("float32"), source="f8e5m2", to="f32", array="jax")
+    assert found.explained and found.to_dict()["diagnosis"]["causes"] == []

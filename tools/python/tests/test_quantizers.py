@@ -47,6 +47,20 @@ def test_a_tensor_scale_is_checked():
     assert not halfulp.check_quantizer(lambda x: g(x, 2), source="f16", format="nvfp4")
 
 
+def test_scaled_fp8_by_row():
+    def g(x, dtype=np.float32):
+        wide = x.astype(np.float32)
+        peaks = np.abs(np.where(np.isfinite(wide), wide, 0)).max(1, keepdims=True)
+        scales = np.where(peaks == 0, 1, peaks / np.float32(448))
+        quotients = (wide / scales).astype(dtype)
+        return scales, np.clip(quotients, -448, 448).astype(ml_dtypes.float8_e4m3fn)
+
+    claim = {"source": "f16", "to": "f8e4m3fn", "block": "row", "recipe": "f32-division"}
+    report = halfulp.check_quantizer(g, **claim)
+    assert report.passed, str(report)
+    assert not halfulp.check_quantizer(lambda x: g(x, ml_dtypes.bfloat16), **claim)
+
+
 def test_changing_the_input_fools_nothing():
     def g(x):
         x[:] = 0
