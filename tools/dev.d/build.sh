@@ -27,6 +27,8 @@ configure() {
     options=(-DCMAKE_BUILD_TYPE=None "-DCMAKE_CXX_FLAGS=-Og -g1" -DHALFULP_SANITIZE=ON
       "-DHALFULP_LIBFUZZER=$(find /usr/lib/llvm-19 -name "libclang_rt.fuzzer-$(uname -m).a" 2>/dev/null || true)")
   fi
+  # Only the tasks that ask for it depend on a Python.
+  options+=(-DHALFULP_BUILD_PYTHON=OFF)
   [[ -n ${CI:-}${warnings_are_errors:-} ]] && options+=(-DHALFULP_WERROR=ON)
   if is_conda_toolchain; then
     options+=("-DCMAKE_PREFIX_PATH=$CONDA_PREFIX")
@@ -61,7 +63,7 @@ run_tests() {
   shift
   require_packages "${build_packages[@]}" "${test_packages[@]}"
   # Another python3 may come before the one that has Debian's numpy.
-  if [[ -z ${PYTHON:-} ]] && ! python3 -c 'import jsonschema, numpy' 2>/dev/null; then export PYTHON=/usr/bin/python3; fi
+  if [[ -z ${PYTHON:-} ]] && ! python3 -c 'import h5py, jsonschema, numpy' 2>/dev/null; then export PYTHON=/usr/bin/python3; fi
   say "building in $folder"
   configure "$folder" -DHALFULP_BUILD_TESTS=ON
   build "$folder"
