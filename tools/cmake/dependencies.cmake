@@ -78,7 +78,7 @@ function(halfulp_require_dependencies)
       PACKAGE Boost 1.74 CONFIG)
     _halfulp_need(CLI11 libcli11-dev cli11 CLI/CLI.hpp PACKAGE CLI11)
     _halfulp_need(fmt libfmt-dev fmt fmt/format.h PACKAGE fmt)
-    _halfulp_need(libhdf5 libhdf5-dev hdf5 hdf5.h CACHED_AS HDF5_ROOT)
+    _halfulp_need(libhdf5 libhdf5-dev hdf5 hdf5.h CACHED_AS HALFULP_LIBHDF5_HEADERS)
     _halfulp_need(libmd libmd-dev libmd sha2.h CACHED_AS HALFULP_LIBMD_HEADERS)
     _halfulp_need("nlohmann/json 3.11 or newer" nlohmann-json3-dev nlohmann_json nlohmann/json.hpp
       PACKAGE nlohmann_json 3.11)

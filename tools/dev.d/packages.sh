@@ -4,7 +4,8 @@ build_packages=(g++ cmake ninja-build libboost-dev libcli11-dev libfmt-dev libhd
   libmd-dev libpcre2-dev libutfcpp-dev nlohmann-json3-dev zlib1g-dev help2man catch2 librapidcheck-dev libmpfr-dev)
 test_packages=(python3 python3-jsonschema python3-numpy python3-h5py hdf5-tools iverilog)
 sanitize_packages=(libclang-rt-19-dev)
-full_packages=(chromium fonts-dejavu-core clang-19 git pkgconf dpkg-dev file mandoc zsh fish)
+full_packages=(chromium fonts-dejavu-core clang-19 git pkgconf dpkg-dev file mandoc zsh fish
+  pocl-opencl-icd ocl-icd-opencl-dev libclang-rt-19-dev)
 bench_packages=(libbenchmark-dev libeigen3-dev python3 time)
 lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
 tidy_header_packages=(libbenchmark-dev libeigen3-dev libfp16-dev libimath-dev opencl-c-headers)

@@ -28,6 +28,14 @@ tidy_standalone_programs() {
   else
     echo "SKIPPED until 'tools/dev peers hip-6.2' gets its headers: tools/peers/adapters/hip.cpp"
   fi
+  hip=$root/build/peers/hip-7.2
+  if [[ -e $hip/.complete ]]; then
+    printf '%s\n' tools/peers/adapters/hip/*.cpp |
+      tidy_sources -std=c++17 -D__HIP_PLATFORM_AMD__ -isystem "$hip/usr/include" \
+        -I "$root/tools/peers/adapters" || status=1
+  else
+    echo "SKIPPED until 'tools/dev full' gets HIP's headers: tools/peers/adapters/hip/"
+  fi
   return "$status"
 }
 
@@ -38,7 +46,7 @@ tidy_optional_programs() {
     differential/{api/installed,subjects/src}; do
     includes+=(-I "$root/$folder")
   done
-  printf '%s\n' tools/{bench,fuzz,capture/libhdf5,cmake/tests/consumer}/*.cpp |
+  printf '%s\n' tools/{bench,fuzz,capture/libhdf5,cmake/tests/consumer}/*.cpp tools/capture/gpu/scalar.cu |
     tidy_sources -std=c++20 '-DHALFULP_CORPUS=""' "${includes[@]}" "$@" || status=1
   printf '%s\n' impl/tests/*.cu |
     tidy_sources -std=c++20 -x hip --cuda-device-only -nogpulib -nogpuinc "${includes[@]}" || status=1
@@ -51,9 +59,7 @@ run_clang_tidy() {
   local log=$root/build/clang-tidy.log status=0
   local libraries=(-isystem "$hdf5_prefix/include" -isystem /usr/include/eigen3)
   cd "$root" || die "cannot enter $root"
-  # nanobind's own sources are in the build too.
-  run-clang-tidy-22 -quiet -p "$root/build" -j "$(nproc)" '^(?!.*/nanobind(/src/|-static))' \
-    >"$log" 2>&1 || status=1
+  run-clang-tidy-22 -quiet -p "$root/build" -j "$(nproc)" >"$log" 2>&1 || status=1
   tidy_standalone_programs "${libraries[@]}" >>"$log" 2>&1 || status=1
   tidy_optional_programs "${libraries[@]}" >>"$log" 2>&1 || status=1
   if ((status == 0)); then

@@ -49,6 +49,13 @@ quietly configure
 expect_tests 'my [captures]/codes.ddl,my [captures]/deep/er/good.csv,my [captures]/notes.txt'
 expect 0 'notes.txt (Skipped)' run
 
+# An HDF5 file that has inputs is a capture, so a broken one fails.
+printf '\x89HDF\r\n\x1a\n' | tee "$captures"/narrow.{h5,inputs.h5} >/dev/null
+quietly configure TEST_PREFIX g/
+expect_tests g/codes.ddl,g/deep/er/good.csv,g/narrow.h5,g/notes.txt
+expect failure 'narrow.h5 (Failed)' run
+rm "$captures"/narrow.{h5,inputs.h5}
+
 # What verify skips in a folder is skipped here too, but a broken capture never is.
 mkdir "$captures/other"
 printf 'PK\x03\x04\0' >"$captures/other/book.xlsx"

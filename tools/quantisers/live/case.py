@@ -7,8 +7,8 @@ from typing import Any
 SOURCES = ("f32", "bf16")
 TILE = 128
 FP8_CLAIMS: dict[str, dict[str, Any]] = {
-    "fp8-tensor": {"to": "f8e4m3fn", "block": "all,all"},
-    "fp8-row": {"to": "f8e4m3fn", "block": "1,all"},
+    "fp8-tensor": {"to": "f8e4m3fn", "block": "tensor"},
+    "fp8-row": {"to": "f8e4m3fn", "block": "row"},
     "fp8-block": {"to": "f8e4m3fn", "block": f"{TILE},{TILE}"},
 }
 
