@@ -31,8 +31,8 @@ tidy_standalone_programs() {
   hip=$root/build/peers/hip-7.2
   if [[ -e $hip/.complete ]]; then
     printf '%s\n' tools/peers/adapters/hip/*.cpp |
-      tidy_sources -std=c++17 -D__HIP_PLATFORM_AMD__ -isystem "$hip/usr/include" \
-        -I "$root/tools/peers/adapters" || status=1
+      tidy_sources -std=c++17 -x hip --cuda-host-only -nogpulib -nogpuinc -D__HIP_PLATFORM_AMD__ \
+        -include __clang_hip_runtime_wrapper.h -isystem "$hip/usr/include" || status=1
   else
     echo "SKIPPED until 'tools/dev full' gets HIP's headers: tools/peers/adapters/hip/"
   fi
