@@ -22,4 +22,5 @@ done
 
 quietly python -m pip install --no-compile ml_dtypes pytest
 cp -r "$checkout/tools/python/tests" .
-python -m pytest -q -rs tests
+# A background job inherits an ignored SIGINT, and the tests of Ctrl-C would never see one.
+env --default-signal=INT python -m pytest -q -rs tests

@@ -11,15 +11,15 @@ from ..workspace import UnavailableError, Workspace, say
 
 
 def _verdict(report: Any) -> Verdict:
-    faults = [
-        fault
-        for tensor in report.get("tensors", [])
-        if tensor["summary"]["mismatch"]
-        for fault in (tensor.get("models") or [{}])[0].get("faults") or ["unexplained"]
-    ]
-    errors = [error["message"] for error in report.get("errors", [])]
+    probes: dict[str, set[str]] = {}
+    for tensor in report.get("tensors", []):
+        if tensor["summary"]["mismatch"]:
+            models = tensor.get("models") or [{"faults": []}]
+            fault = " and ".join(models[0]["faults"]) or "mismatches"
+            probes.setdefault(fault, set()).add(tensor["name"].partition(".")[0])
+    remarks = [f"{fault} in {', '.join(sorted(names))}" for fault, names in probes.items()]
+    remark = "; ".join(remarks + [error["message"] for error in report.get("errors", [])[:1]])
     summary = report.get("summary", {})
-    remark = ", ".join(dict.fromkeys([*faults, *errors[:1]]))
     return Verdict(report["result"], remark, summary.get("checked"), summary.get("unchecked"))
 
 
