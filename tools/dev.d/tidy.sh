@@ -46,8 +46,11 @@ tidy_optional_programs() {
     differential/{api/installed,subjects/src}; do
     includes+=(-I "$root/$folder")
   done
-  printf '%s\n' tools/{bench,fuzz,capture/libhdf5,cmake/tests/consumer}/*.cpp tools/capture/gpu/scalar.cu |
+  printf '%s\n' tools/{bench,fuzz,capture/libhdf5,cmake/tests/consumer}/*.cpp |
     tidy_sources -std=c++20 '-DHALFULP_CORPUS=""' "${includes[@]}" "$@" || status=1
+  # The headers that it shares with the other capture programs must stay C++17.
+  clang-tidy-22 -quiet --checks=-modernize-use-starts-ends-with "$root/tools/capture/gpu/scalar.cu" -- \
+    -x c++ -std=c++20 "${includes[@]}" || status=1
   printf '%s\n' impl/tests/*.cu |
     tidy_sources -std=c++20 -x hip --cuda-device-only -nogpulib -nogpuinc "${includes[@]}" || status=1
   return "$status"
