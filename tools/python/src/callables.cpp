@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "buffers.hpp"
 #include "halfulp/names.hpp"
 #include "memory.hpp"
+#include "subjects/buffers.hpp"
 
 namespace halfulp::python {
 namespace {
@@ -24,7 +24,7 @@ nb::object copy_for_python(const void* bytes, std::size_t size) {
 std::vector<OutputRun> runs_on_host(nb::handle subject, std::size_t out_size, std::uint32_t first,
                                     std::uint64_t count) {
   // Long enough to hide the cost of a call, and short enough to stay in the cache.
-  constexpr std::uint64_t longest = 1 << 17;
+  constexpr std::uint64_t longest = 1 << 18;
   const std::size_t length = std::min(count, longest);
   const NewBytes in(length * sizeof first);
   fill_counting(in.data, first, length);
@@ -44,6 +44,17 @@ std::vector<OutputRun> runs_on_device(nb::handle subject, std::uint32_t first,
   return runs;
 }
 
+WiredFunction wired_function_of(nb::handle subject, std::size_t lanes) {
+  return [=](std::span<const std::span<const std::uint8_t>> operands, std::span<std::uint8_t> out) {
+    const nb::gil_scoped_acquire locked;
+    nb::list arrays;
+    for (const auto& bytes : operands) arrays.append(copy_for_python(bytes.data(), bytes.size()));
+    const Bytes results(subject.attr("convert_wired")(arrays, lanes));
+    results.require_size(out.size());
+    std::ranges::copy(results.span(), out.begin());
+  };
+}
+
 /// The function may write over its results in its next call.
 Array copy_of(nb::handle host_array) {
   Array array = view_of(host_array);
@@ -56,10 +67,10 @@ Array copy_of(nb::handle host_array) {
 
 }  // namespace
 
-ConverterSpec converter_of(nb::handle subject) {
+ConverterSpec converter_of(nb::handle subject, Keywords& keywords) {
   const ElementSizes sizes{nb::cast<std::size_t>(subject.attr("in_size")),
                            nb::cast<std::size_t>(subject.attr("out_size"))};
-  const bool is_on_device = nb::cast<bool>(subject.attr("is_on_device"));
+  const bool finds_runs = nb::cast<bool>(subject.attr("finds_runs"));
   ConverterSpec spec;
   spec.function = [=](const void* in, void* out, std::size_t count, std::uint64_t /*index*/) {
     const nb::gil_scoped_acquire locked;
@@ -67,11 +78,20 @@ ConverterSpec converter_of(nb::handle subject) {
     results.require_size(count * sizes.out);
     std::copy_n(results.data(), results.size(), static_cast<std::uint8_t*>(out));
   };
+  spec.wiring = {.lanes = keywords.number("lanes"),
+                 .lane_order = keywords.text("lane-order"),
+                 .supplies_random = keywords.flag("supply-random"),
+                 .ignores_spare_bits = keywords.flag("ignore-spare-bits")};
+  if (spec.wiring.has_other_operands()) {
+    // An array has whole bytes for each element.
+    if (spec.wiring.lanes && nb::cast<bool>(subject.attr("has_narrow_lanes")))
+      spec.wiring.lane_bits = 8;
+    spec.wired_function = wired_function_of(subject, spec.wiring.lane_count());
+  }
   spec.range = [=](std::uint32_t first, std::uint64_t count) {
-    const HostEnvironment default_environment;
     const nb::gil_scoped_acquire locked;
-    return is_on_device ? runs_on_device(subject, first, count)
-                        : runs_on_host(subject, sizes.out, first, count);
+    return finds_runs ? runs_on_device(subject, first, count)
+                      : runs_on_host(subject, sizes.out, first, count);
   };
   return spec;
 }

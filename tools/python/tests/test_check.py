@@ -8,6 +8,7 @@ import halfulp
 import ml_dtypes
 import numpy as np
 import pytest
+from halfulp._subjects import Converter
 
 # The 2^20 inputs from 1 to 1.125, and the same below -1.
 AT_ONE = {"source": "f32", "to": "bf16", "shard": f"{0x3F8 + 1}/4096"}
@@ -86,7 +87,7 @@ def test_returning_the_input_fools_nothing():
         (to_bf16, TypeError, "dtype bfloat16; expected an array of float16"),
         (lambda x: x.view(np.uint32) >> 16, TypeError, "uint32; expected .* codes as uint16"),
         (lambda x: None, TypeError, "returned None; expected an array"),
-        (lambda x: np.float16(x)[1:], ValueError, r"for (\d+) inputs; expected shape \(\1,\)"),
+        (lambda x: np.float16(x)[1:], ValueError, r"shape \((\d+),\); expected shape \(\1,\)"),
         (lambda x: np.float16(x)[:, None], ValueError, r"returned shape \(\d+, 1\)"),
         (lambda x: np.float16(0), ValueError, r"returned shape \(\)"),
     ],
@@ -104,6 +105,13 @@ def test_the_functions_exception_keeps_its_traceback(threads):
     with pytest.raises(ZeroDivisionError, match="mine") as caught:
         halfulp.check(broken, source="f32", to="f16", threads=threads)
     assert traceback.extract_tb(caught.tb)[-1].name == "broken"
+
+
+def test_every_result_is_looked_at_anew():
+    results = iter([to_e4m3, lambda x: to_e4m3(x[::-1])[::-1], lambda x: to_e4m3(x)[1:]])
+    with pytest.raises(ValueError, match="expected shape"):
+        halfulp.check(lambda x: next(results)(x), **SMALL)
+    assert halfulp.check(lambda x: to_e4m3(x[::-1])[::-1], **SMALL)
 
 
 def test_the_function_runs_on_the_callers_thread():
@@ -150,6 +158,38 @@ def test_four_bit_integers_may_fill_their_byte():
     assert halfulp.check(f, source="f8e4m3fn", to="i4").summary["match"] == 256
 
 
+def test_lanes_may_be_packed_in_either_order():
+    def f(x):
+        codes = x.astype(np.float32).astype(ml_dtypes.float4_e2m1fn).view(np.uint8)
+        return codes[:, 0] << 4 | codes[:, 1]
+
+    keys = {"source": "f8e5m2", "to": "f4e2m1fn", "lanes": 2}
+    assert halfulp.check(f, **keys, lane_order="high-first")
+    assert not halfulp.check(f, **keys)
+    assert halfulp.check(to_e4m3, **SMALL, lanes=4)
+    assert halfulp.check(lambda x: to_e4m3(x).view(np.uint32)[:, 0], **SMALL, lanes=4)
+
+
+def test_random_bits_may_be_supplied():
+    def f(x, r):
+        codes = x.view(np.uint16)
+        return np.where(np.isnan(x), 0x7E, (codes + r) >> 8).astype(np.uint8)
+
+    keys = {"source": "f16", "to": "f8e5m2", "round": "sra", "random_bits": 8}
+    assert halfulp.check(f, **keys, supply_random=True)
+    assert not halfulp.check(lambda x, r: f(x, r & 0xFE), **keys, supply_random=True)
+    with pytest.raises(ValueError, match="hand it over with supply_random=True"):
+        halfulp.check(f, **keys, seed=1)
+
+
+def test_spare_bits_may_be_ignored():
+    def f(x):
+        return x.astype(np.float32).astype(ml_dtypes.float4_e2m1fn).view(np.uint8) | 0x80
+
+    assert not halfulp.check(f, source="f8e5m2", to="f4e2m1fn")
+    assert halfulp.check(f, source="f8e5m2", to="f4e2m1fn", ignore_spare_bits=True)
+
+
 def test_the_callers_modes_change_nothing(hostile_environment):
     with hostile_environment:
         report = halfulp.check(lambda x: x.astype(np.float32) * 1, source="bf16", to="f32")
@@ -173,7 +213,7 @@ def test_progress_is_shown_only_if_wanted_and_is_erased(monkeypatch):
 def test_diagnosis_names_double_rounding():
     diagnosis = halfulp.diagnose(lambda x: np.float16(np.float32(x)), source="f64", to="f16")
     assert diagnosis.explained
-    assert diagnosis.to_dict()["models"][0]["faults"] == ["via-f32"]
+    assert diagnosis.to_dict()["diagnosis"]["models"][0]["faults"] == ["via-f32"]
     assert "via-f32" in str(diagnosis) and "via-f32" in diagnosis._repr_html_()
 
 
@@ -189,7 +229,7 @@ def test_a_diagnosis_becomes_a_profile(tmp_path):
 
 def test_diagnosis_finds_an_unknown_target():
     found = halfulp.diagnose(to_e4m3, source="f16", output_bits=8).to_dict()
-    assert found["models"][0]["to"] == "f8e4m3fn"
+    assert found["diagnosis"]["models"][0]["to"] == "f8e4m3fn"
 
 
 @pytest.mark.parametrize("keys", [AT_ONE, {**AT_MINUS_ONE, "device": "cpu"}])
@@ -206,6 +246,13 @@ def test_torch(torch, keys):
     assert report.to_dict()["failures"][0]["input"] == hex(wrong)
 
 
+def test_torch_results_may_need_gradients(torch):
+    def f(x):
+        return x.float().requires_grad_()
+
+    assert halfulp.check(f, source="f8e5m2", to="f32", array="torch", threads=2)
+
+
 def test_torch_results_may_be_packed(torch):
     def f(x):
         codes = x.float().numpy().astype(ml_dtypes.float4_e2m1fn).view(np.uint8)
@@ -213,3 +260,19 @@ def test_torch_results_may_be_packed(torch):
         return torch.from_numpy(codes[::2] | codes[1::2] << 4).view(torch.float4_e2m1fn_x2)
 
     assert halfulp.check(f, source="f8e5m2", to="f4e2m1fn", array="torch")
+
+
+def test_jax_finds_runs_on_its_device(jax):
+    def f(x):
+        assert isinstance(x, jax.Array)
+        return x.astype("bfloat16")
+
+    # A whole check would have JAX compile each length of the probes.
+    subject = Converter(f, "f32", "bf16", "jax", "cpu")
+    runs = subject.find_runs(0xBF800000, 0x18001)
+    assert runs.tolist() == [[0x8001, 0xBF80], [0xFFFF, 0xBF81], [1, 0xBF82]]
+
+
+def test_jax_is_diagnosed(jax):
+    found = halfulp.diagnose(lambda x: x.astype("float32"), source="f8e5m2", to="f32", array="jax")
+    assert found.explained and found.to_dict()["diagnosis"]["causes"] == []
