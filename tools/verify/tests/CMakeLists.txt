@@ -38,6 +38,13 @@ add_script_test("lanes, supplied random bits and spare bits" hardware_test.py LA
 add_script_test("the HIP profile predicts each wrong result" hip_test.py)
 add_script_test("each outside HIP capture matches or is known" hip_test.py ARGUMENTS outside)
 add_script_test("a sweep reaches HIP's real host code" hip_test.py LABELS full ARGUMENTS headers)
+add_script_test("live quantisers are held to their claims" quantisers_test.py)
+add_script_test("live quantisers, on every route and pair" quantisers_test.py LABELS full ARGUMENTS full)
+add_script_test("the corpus has whole-domain captures" capture_test.py ARGUMENTS corpus)
+foreach(suite cuda hip opencl scalar)
+  add_script_test("the ${suite} capture program records its runs" capture_test.py
+    LABELS full ARGUMENTS ${suite})
+endforeach()
 add_script_test("each real quantiser's output gets its verdict" real_checkpoints_test.py)
 add_script_test("each outside checkpoint gets its verdict" real_checkpoints_test.py
   ARGUMENTS outside)
