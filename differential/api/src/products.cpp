@@ -54,44 +54,79 @@ struct Matrices {
   }
 };
 
-Shape shape_of_result(const MatmulRequest& request, const Matrices& a, const Matrices& b) {
-  if (a.columns != b.rows || (!b.batch.empty() && a.batch != b.batch)) {
-    throw std::invalid_argument(fmt::format(
-        "a has the shape {} and b {}, but b must have {} rows, and either no batch or that of a",
-        list_text(request.a.shape), list_text(request.b.shape), a.columns));
+/// As numpy broadcasts, if it can.
+std::optional<Shape> common_shape(Shape x, Shape y) {
+  if (x.size() < y.size()) std::swap(x, y);
+  auto size = x.rbegin();
+  for (auto other = y.rbegin(); other != y.rend(); ++other, ++size) {
+    if (*size != *other && *size != 1 && *other != 1) return std::nullopt;
+    if (*size == 1) *size = *other;
   }
-  Shape shape = a.batch;
+  return x;
+}
+
+/// Which element of `shape` is at `index` once it is broadcast to `whole`.
+std::size_t index_before_broadcast(std::size_t index, const Shape& shape, const Shape& whole) {
+  std::size_t found = 0;
+  std::size_t stride = 1;
+  auto length = whole.rbegin();
+  for (auto size = shape.rbegin(); size != shape.rend(); ++size, ++length) {
+    found += index % *length % *size * stride;
+    stride *= *size;
+    index /= *length;
+  }
+  return found;
+}
+
+Shape batch_of(const MatmulRequest& request, const Matrices& a, const Matrices& b) {
+  const auto batch = common_shape(a.batch, b.batch);
+  if (batch && a.columns == b.rows) return *batch;
+  throw std::invalid_argument(fmt::format(
+      "a has the shape {} and b {}, but {}", list_text(request.a.shape), list_text(request.b.shape),
+      batch ? fmt::format("b must have {} rows", a.columns) : "their batches must broadcast"));
+}
+
+Shape shape_of_result(const MatmulRequest& request, Shape shape, const Matrices& a,
+                      const Matrices& b) {
   if (request.a.shape.size() > 1) shape.push_back(a.rows);
   if (request.b.shape.size() > 1) shape.push_back(b.columns);
   if (shape != request.result.shape) {
     throw std::invalid_argument(fmt::format("the result must have the shape {}, but has {}",
                                             list_text(shape), list_text(request.result.shape)));
   }
-  if (request.c &&
-      (request.c->shape.size() > shape.size() ||
-       !std::equal(request.c->shape.rbegin(), request.c->shape.rend(), shape.rbegin()))) {
-    throw std::invalid_argument(fmt::format("c must have the shape {} or the end of it, but has {}",
-                                            list_text(shape), list_text(request.c->shape)));
+  if (request.c && common_shape(request.c->shape, shape) != shape) {
+    throw std::invalid_argument(fmt::format("c has the shape {}, which does not broadcast to {}",
+                                            list_text(request.c->shape), list_text(shape)));
   }
   return shape;
+}
+
+std::vector<std::uint64_t> line_of(const Array& array, std::size_t first, std::size_t stride,
+                                   std::size_t length) {
+  std::vector<std::uint64_t> line(length);
+  for (std::size_t i = 0; i < length; ++i) line[i] = element_of(array, first + i * stride);
+  return line;
 }
 
 MatrixProduct product_of(const MatmulRequest& request) {
   const Matrices a(request.a, true);
   const Matrices b(request.b, false);
-  MatrixProduct product{.shape = shape_of_result(request, a, b), .rows_in_a_matrix = a.rows};
-  const auto count = [](const Array& array) { return array.bytes.size() / array.element_size; };
-  product.rows.resize(count(request.a) / a.columns);
-  for (std::size_t i = 0; i < count(request.a); ++i)
-    product.rows[i / a.columns].push_back(element_of(request.a, i));
-  product.columns.resize(count(request.b) / b.rows);
-  for (std::size_t i = 0; i < count(request.b); ++i)
-    product.columns[i / (b.rows * b.columns) * b.columns + i % b.columns].push_back(
-        element_of(request.b, i));
-  for (std::size_t i = 0; i < count(request.result); ++i) {
-    product.results.push_back(element_of(request.result, i));
-    if (request.c) product.addends.push_back(element_of(*request.c, i % count(*request.c)));
+  const Shape batch = batch_of(request, a, b);
+  MatrixProduct product{.shape = shape_of_result(request, batch, a, b), .rows_in_a_matrix = a.rows};
+  const std::size_t count = request.result.bytes.size() / request.result.element_size;
+  for (std::size_t matrix = 0; matrix < count / (a.rows * b.columns); ++matrix) {
+    const std::size_t in_a = index_before_broadcast(matrix, a.batch, batch) * a.rows * a.columns;
+    const std::size_t in_b = index_before_broadcast(matrix, b.batch, batch) * b.rows * b.columns;
+    for (std::size_t row = 0; row < a.rows; ++row)
+      product.rows.push_back(line_of(request.a, in_a + row * a.columns, 1, a.columns));
+    if (matrix > 0 && b.batch.empty()) continue;
+    for (std::size_t column = 0; column < b.columns; ++column)
+      product.columns.push_back(line_of(request.b, in_b + column, b.columns, b.rows));
   }
+  product.results = line_of(request.result, 0, 1, count);
+  for (std::size_t i = 0; request.c && i < count; ++i)
+    product.addends.push_back(
+        element_of(*request.c, index_before_broadcast(i, request.c->shape, product.shape)));
   return product;
 }
 

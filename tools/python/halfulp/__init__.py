@@ -12,6 +12,7 @@ _HOMES = {
     "Quantized": "_blocks",
     "Report": "_reports",
     "check": "_checks",
+    "check_matmul": "_checks",
     "check_quantizer": "_checks",
     "convert": "_convert",
     "dequantize": "_blocks",
@@ -25,6 +26,7 @@ __all__ = [
     "Quantized",
     "Report",
     "check",
+    "check_matmul",
     "check_quantizer",
     "convert",
     "dequantize",
@@ -37,7 +39,7 @@ __all__ = [
 if TYPE_CHECKING:
     from . import testing
     from ._blocks import Quantized, dequantize, quantize
-    from ._checks import check, check_quantizer, diagnose, replay
+    from ._checks import check, check_matmul, check_quantizer, diagnose, replay
     from ._convert import convert
     from ._reports import Diagnosis, Report
 

@@ -10,6 +10,7 @@ from ._formats import FormatLike, format_held_in
 from ._keywords import (
     CheckOptions,
     DiagnoseOptions,
+    MatmulOptions,
     Path,
     QuantizerOptions,
     ReplayOptions,
@@ -90,6 +91,31 @@ def check_arrays(actual: Array, original: Array, /, **keywords: Any) -> Report:
         raise AssertionError("nothing was checked: the arrays are empty")
     arrays = HostArray(inputs, source.name), HostArray(outputs, after.element.format)
     return Report(_run(_core.check_arrays, *arrays, source=source.name, **keywords))
+
+
+def _held(array: Array, stated: FormatLike | None, what: str, keyword: str) -> HostArray:
+    given = Given(array)
+    held = format_held_in(given.element, stated, what, keyword)
+    return HostArray(contiguous(given.codes()), held.name)
+
+
+def check_matmul(
+    a: Array, b: Array, result: Array, *, c: Array | None = None, **options: Unpack[MatmulOptions]
+) -> Report:
+    """Checks that `result` is a @ b + c, with numpy's rules for shapes.
+
+    With `accumulate`, each element must be within the bound for sums in that format, in any order.
+    With `unit` or `group`, it must be that matrix unit's, bit for bit. Otherwise it must be exact,
+    rounded once. `source` and `to` are needed only for arrays of codes, and for tf32.
+    """
+    source, to = options.get("source"), options.get("to")
+    arrays = (
+        _held(a, source, "a", "source"),
+        _held(b, source, "b", "source"),
+        _held(result, to, "result", "to"),
+        None if c is None else _held(c, to, "c", "to"),
+    )
+    return Report(_run(_core.check_matmul, *arrays, **options))
 
 
 def replay(*paths: Path, **options: Unpack[ReplayOptions]) -> Report:

@@ -89,6 +89,15 @@ def diagnose_quantizer(
 def check_arrays(
     original: object, rounded: object, keywords: _Keywords, on_progress: _OnProgress, /
 ) -> Report: ...
+def check_matmul(
+    a: object,
+    b: object,
+    result: object,
+    c: object | None,
+    keywords: _Keywords,
+    on_progress: _OnProgress,
+    /,
+) -> Report: ...
 def replay(keywords: _Keywords, on_progress: _OnProgress, /) -> Report: ...
 def diagnose(
     subject: object | None, keywords: _Keywords, on_progress: _OnProgress, /

@@ -58,13 +58,15 @@ def element_type_named(name: str, size: int) -> ElementType:
     return ElementType(name, size, format, may_hold_codes, name.endswith("_x2"))
 
 
-def format_held_in(element: ElementType, stated: FormatLike | None, what: str) -> Format:
+def format_held_in(
+    element: ElementType, stated: FormatLike | None, what: str, keyword: str = "source"
+) -> Format:
     """The format of an argument: its type's own, or the stated one if the type can hold that."""
     if stated is None:
         if element.format is None:
             raise TypeError(
                 f"{what} has dtype {element.name}; expected floats or integers,"
-                " or codes with their format as source="
+                f" or codes with their format as {keyword}="
             )
         return _format_named(element.format)
     format = format_of(stated)

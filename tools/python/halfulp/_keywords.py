@@ -25,6 +25,18 @@ class Keys(Rounding, total=False):
     preset: str
 
 
+class Summing(TypedDict, total=False):
+    accumulate: FormatLike
+    unit: str
+    group: int
+    kept_bits: int
+    sum_bits: int
+
+
+class Arithmetic(Summing, total=False):
+    op: str
+
+
 class Running(TypedDict, total=False):
     threads: int | None
     progress: bool | None
@@ -38,6 +50,7 @@ class Calling(TypedDict, total=False):
 class Wiring(TypedDict, total=False):
     lanes: int
     lane_order: str
+    length: int
     supply_random: bool
     ignore_spare_bits: bool
 
@@ -64,7 +77,7 @@ class Scaling(TypedDict, total=False):
     max_error: float
 
 
-class Files(Keys, Scaling, Running, total=False):
+class Files(Keys, Arithmetic, Scaling, Running, total=False):
     source: FormatLike
     to: FormatLike
     inputs: Path
@@ -79,7 +92,9 @@ class Covering(TypedDict, total=False):
     noise_seed: int
 
 
-class CheckOptions(Keys, Calling, Wiring, Covering, Deviations, Verdict, Running, total=False):
+class CheckOptions(
+    Keys, Arithmetic, Calling, Wiring, Covering, Deviations, Verdict, Running, total=False
+):
     shard: str
     save: Path
 
@@ -93,6 +108,13 @@ class ArraysOptions(Keys, Running, total=False):
     complete: bool
 
 
+class MatmulOptions(Keys, Summing, Running, total=False):
+    source: FormatLike
+    to: FormatLike
+    tolerance: int
+    complete: bool
+
+
 class ReplayOptions(Files, Deviations, Verdict, total=False):
     ignore: str | Sequence[str]
     only: str | Sequence[str]
@@ -101,6 +123,10 @@ class ReplayOptions(Files, Deviations, Verdict, total=False):
 class DiagnoseOptions(Files, Calling, Wiring, Covering, total=False):
     output_bits: int
     partial_blocks: bool
+
+
+FORMAT_KEYWORDS = ("source", "to", "accumulate")
+"""They take a dtype as well as a name."""
 
 
 def _word(value: object) -> bytes:
@@ -113,7 +139,7 @@ def _word(value: object) -> bytes:
 
 
 def _words(name: str, value: Any) -> list[bytes]:
-    if name in ("source", "to") and not isinstance(value, str):
+    if name in FORMAT_KEYWORDS and not isinstance(value, str):
         value = format_of(value).name
     if isinstance(value, Mapping):
         return [_word(key) + b"=" + _word(item) for key, item in value.items()]

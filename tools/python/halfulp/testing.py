@@ -8,15 +8,17 @@ from . import _checks
 from ._arrays import NUMPY, Array, Given, library_named
 from ._formats import FormatLike, format_held_in, format_of
 from ._keywords import (
+    FORMAT_KEYWORDS,
     ArraysOptions,
     CheckOptions,
     DiagnoseOptions,
     Keys,
+    MatmulOptions,
     QuantizerOptions,
 )
 from ._reports import Diagnosis, Report
 
-__all__ = ["assert_converts", "assert_quantizes", "assert_rounded"]
+__all__ = ["assert_converts", "assert_matmul", "assert_quantizes", "assert_rounded"]
 
 # pytest leaves this module's frames out of its tracebacks, and so does unittest.
 __tracebackhide__ = True
@@ -87,6 +89,15 @@ def assert_rounded(
     _fail(report, _cause_in_tensors(report), lines)
 
 
+def assert_matmul(
+    a: Array, b: Array, result: Array, *, c: Array | None = None, **options: Unpack[MatmulOptions]
+) -> None:
+    """As check_matmul()."""
+    report = _checks.check_matmul(a, b, result, c=c, **options)
+    if not report.passed:
+        raise AssertionError(str(report))
+
+
 def _cause_in_tensors(report: Report) -> Diagnosis | None:
     has_mismatches = report.summary["mismatch"] > 0
     return Diagnosis(report._outcome.diagnosis_of_tensors()) if has_mismatches else None
@@ -99,7 +110,7 @@ def _name_of(function: object) -> str:
 
 def _call(function: str, argument: str, keywords: Mapping[str, object]) -> str:
     def literal(name: str, value: object) -> str:
-        if name in ("source", "to") and not isinstance(value, str):
+        if name in FORMAT_KEYWORDS and not isinstance(value, str):
             value = format_of(value).name
         is_plain = isinstance(value, int | float | list | tuple | dict)
         return repr(value) if is_plain else '"' + repr(str(value))[1:-1].replace('"', '\\"') + '"'

@@ -4,6 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "api/diagnose.hpp"
+#include "api/products.hpp"
 #include "api/quantizers.hpp"
 #include "api/sweeps.hpp"
 #include "callables.hpp"
@@ -104,6 +105,23 @@ Report check_arrays(nb::handle original, nb::handle rounded, const nb::dict& giv
   return report;
 }
 
+Report check_matmul(nb::handle a, nb::handle b, nb::handle result, nb::handle c,
+                    const nb::dict& given, nb::object on_progress) {
+  Keywords keywords(given);
+  Work work(keywords, std::move(on_progress));
+  const api::MatmulRequest request{.a = view_of(a),
+                                   .b = view_of(b),
+                                   .result = view_of(result),
+                                   .c = c.is_none() ? std::nullopt : std::optional(view_of(c)),
+                                   .keys = keywords.keys(),
+                                   .tolerance = keywords.number("tolerance")};
+  const bool wants_complete = keywords.flag("complete");
+  keywords.finish("check_matmul");
+  Report report = work.run([&] { return api::check_matmul(request, work.context()); });
+  report.wants_complete = wants_complete;
+  return report;
+}
+
 Report replay_files(const nb::dict& given, nb::object on_progress) {
   Keywords keywords(given);
   Work work(keywords, std::move(on_progress));
@@ -151,6 +169,8 @@ void bind_commands(nb::module_& module) {
   module.def("check_quantizer", check_quantizer, nb::arg(), nb::arg(), or_none());
   module.def("diagnose_quantizer", diagnose_quantizer, nb::arg(), nb::arg(), or_none());
   module.def("check_arrays", check_arrays, nb::arg(), nb::arg(), nb::arg(), or_none());
+  module.def("check_matmul", check_matmul, nb::arg(), nb::arg(), nb::arg(), or_none(), nb::arg(),
+             or_none());
   module.def("replay", replay_files, nb::arg(), or_none());
   module.def("diagnose", diagnose_either, or_none(), nb::arg(), or_none());
 }

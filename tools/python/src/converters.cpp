@@ -50,6 +50,7 @@ Converter make_converter(const nb::dict& given) {
   Keywords keywords(given);
   const Keys keys = keywords.keys();
   keywords.finish("convert");
+  keys.require_conversion("convert()");
   keys.require_one_answer();
   return Converter(keys.resolve());
 }
@@ -88,6 +89,7 @@ Quantizer make_quantizer(const nb::dict& given) {
   const BlockKeys keys{keywords.text("format"), keywords.text("scale"), keywords.text("recipe"),
                        keywords.text("packing"), keywords.keys()};
   keywords.finish("quantize");
+  keys.elements.require_conversion("quantize()");
   keys.elements.require_one_answer();
   return Quantizer(keys.resolve());
 }

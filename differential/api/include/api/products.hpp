@@ -9,12 +9,12 @@
 
 namespace halfulp::api {
 
-/// result = a @ b + c, with the shapes of numpy's matmul. b may be one matrix beside a batch in a.
+/// result = a @ b + c, with the shapes of numpy's matmul.
 struct MatmulRequest {
   Array a;
   Array b;
   Array result;
-  std::optional<Array> c = {};  ///< In the result's format. Its shape is the end of the result's.
+  std::optional<Array> c = {};  ///< In the result's format, and broadcast to its shape.
   /// Those of a dot product. `from` and `to` may be left to the arrays' formats.
   Keys keys = {};
   std::optional<std::uint64_t> tolerance = {};

@@ -139,16 +139,25 @@ void check_product(const MatrixProduct& product, const Keys& keys, std::size_t t
           screen.glance(row, column_at(index), addend_at(index), product.results[index]);
     on_progress(half_a_row);
   });
-  std::ranges::max_element(glances, {}, &Glance::share)->is_right = false;
+  const auto worst = std::ranges::max_element(glances, {}, &Glance::share);
+  worst->is_right = false;
 
   // The sample's stride is a prime, so that it meets every row and column in time.
   constexpr std::size_t stride = 1021;
+  // The oracle would take hours over a large product that is wrong all through.
+  const std::uint64_t enough_mismatches =
+      std::max<std::uint64_t>((1U << 20U) / product.rows.front().size(), 20);
   VerdictCounter counter(keys, report, file);
   std::uint64_t plainly_right = 0;
   for (std::size_t index = 0; index < glances.size(); ++index) {
     if (index % width == 0) on_progress(half_a_row);
     if (glances[index].is_right && index % stride != 0) {
       ++plainly_right;
+      continue;
+    }
+    if (file.counts.mismatch >= enough_mismatches && !glances[index].is_right &&
+        &glances[index] != &*worst) {
+      ++file.counts.unchecked;
       continue;
     }
     const Terms terms{Op::dot,
@@ -163,6 +172,10 @@ void check_product(const MatrixProduct& product, const Keys& keys, std::size_t t
     counter.count(observation, judge.judge(observation));
   }
   counter.count_matches(plainly_right);
+  if (file.counts.unchecked > 0)
+    file.unchecked.push_back({Location{file.path},
+                              "after so many mismatches, those not plainly right were not judged",
+                              file.counts.unchecked});
   report.files.push_back(std::move(file));
 }
 
