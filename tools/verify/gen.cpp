@@ -23,6 +23,7 @@ class GenCommand : public Command {
     options.number("--boundaries", boundaries_, "N",
                    "About how many codes of the target the edges surround (default 4096)");
     options.number("--noise-seed", noise_seed_, "SEED", "For the random inputs among the edges");
+    options.number("--length", length_, "N", "Of each dot product (default 64)");
     options.group("Inputs for a quantiser, as a safetensors file");
     declare_quantizer_claim(options, quantizer_.options);
     declare_partial_blocks(options, quantizer_);
@@ -54,6 +55,7 @@ class GenCommand : public Command {
     refuse_flags({{"format", form_.has_value()},
                   {"part", part_.has_value()},
                   {"with", with_.has_value()},
+                  {"length", length_.has_value()},
                   {"boundaries", boundaries_.has_value()}},
                  "does not apply to a quantiser's inputs, which are a safetensors file");
     if (!output_)
@@ -74,6 +76,7 @@ class GenCommand : public Command {
     if (cover_) request.cover = parse_cover(*cover_);
     request.boundaries = boundaries_.value_or(request.boundaries);
     request.noise_seed = noise_seed_.value_or(request.noise_seed);
+    request.length = length_;
     request.has_random = layout.has_random;
     api::Vectors vectors = api::gen(request);
     vectors.setting.provenance["source"] = "verify gen";
@@ -88,6 +91,7 @@ class GenCommand : public Command {
   std::optional<std::string> output_;
   std::optional<std::string> cover_;
   std::optional<std::uint64_t> boundaries_;
+  std::optional<std::uint64_t> length_;
   std::optional<std::uint64_t> noise_seed_;
 };
 

@@ -42,19 +42,23 @@ void declare_profile(Options& options, api::FileOptions& values) {
 void ConverterOptions::declare(Options& options) {
   options.group("Converter under test (the default is halfulp's own)");
   options.text("--lib", spec_.lib, "PATH", "A shared library, with --symbol");
-  options.text("--symbol", spec_.symbol, "NAME", "void NAME(const void *in, void *out, size_t n)");
+  options.text("--symbol", spec_.symbol, "NAME",
+               "void NAME(const void *in, void *out, size_t n); with --op, a, b and c replace in");
   options.text("--cmd", spec_.cmd, "COMMAND", "A filter of raw little-endian elements");
   options.text("--text-cmd", spec_.text_cmd, "COMMAND", "A filter of hex lines");
   options.text("--serve-cmd", spec_.serve_cmd, "COMMAND",
                "As --cmd, but started once; each batch follows its 8-byte count");
-  options.text("--expr", spec_.expr, "EXPR", "A C++ expression in x; CXX names the compiler");
+  options.text("--expr", spec_.expr, "EXPR",
+               "A C++ expression in x, or a, b and c; CXX names the compiler");
   options.list("--include", spec_.includes, "HEADER", "A header for --expr; may be repeated");
   options.text("--cxxflags", spec_.cxxflags, "FLAGS", "Compiler and linker flags for --expr");
-  options.text("--python", spec_.python, "EXPR",
-               "A Python expression in the numpy array x; PYTHON names the interpreter");
+  options.text(
+      "--python", spec_.python, "EXPR",
+      "A Python expression in the numpy array x, or a, b and c; PYTHON names the interpreter");
   options.list("--import", spec_.imports, "MODULE", "A module for --python; may be repeated");
   options.text("--engine", spec_.engine, "NAME", "Of halfulp's own: bulk (default) or scalar");
   options.number("--timeout", timeout_, "SECONDS", "How long it may make no progress (default 10)");
+  options.number("--length", spec_.length, "N", "Of each dot product (default 64)");
   Wiring& wiring = spec_.wiring;
   options.number("--lanes", wiring.lanes, "N", "It converts N values in each call");
   options.text("--lane-order", wiring.lane_order, "ORDER",

@@ -18,7 +18,7 @@ class SweepCommand : public Command {
                  "Sweep halfulp's own converter from f32 to every narrower format, in every "
                  "deterministic mode and overflow policy");
     options.text("--cover", cover_, "all|edges",
-                 "Every input (the default for a conversion of up to 32 bits), or directed ones");
+                 "Every input (the default for up to 32 bits of them in all), or directed ones");
     options.text("--shard", shard_, "I/N",
                  "Take one of N parts; 'verify merge' joins their reports");
     options.number("--noise-seed", noise_seed_, "SEED", "For the random inputs of --cover edges");
@@ -44,6 +44,7 @@ class SweepCommand : public Command {
   verify sweep --from f64 --to bf16 --import ml_dtypes --python 'x.astype(ml_dtypes.bfloat16)'
   verify sweep --from f32 --to f8e4m3fn --lib ./libmine.so --symbol narrow --cover edges
   verify sweep --from bf16 --to mxfp4 --scale even --import mine --python 'mine.quantize(x)'
+  verify sweep --op mul --from f16 --to f16 --lib ./libmine.so --symbol multiply
   verify sweep --all --shard 1/4 --json > 1.json)");
   }
 

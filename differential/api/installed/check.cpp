@@ -29,6 +29,12 @@ CheckResult check_buffers_with_profile(
   if (resolved.from.kind == FormatKind::text || resolved.random.seeded)
     throw std::invalid_argument(
         "a callable is given only bits, so it can take neither from=decimal nor a seed");
+  if (operand_count(setting.keys.op()) > 1)
+    throw std::invalid_argument(fmt::format(
+        "a callable is given one value, so it cannot do op={}; sweep a library or an expression",
+        setting.keys.get("op")));
+  if (setting.keys.op() != Op::convert && setting.keys.has_unknown_bits())
+    throw std::invalid_argument("live arithmetic cannot be checked under round=stochastic");
   if (in_size != resolved.from.element_size() || out_size != resolved.to.element_size()) {
     throw std::invalid_argument(
         fmt::format("the callable takes {} bytes and returns {}, but {} has {} and {} has {}",
@@ -37,7 +43,7 @@ CheckResult check_buffers_with_profile(
   }
   SweepOptions sweeping{
       .cover = choose_cover(options.exhaustive ? std::optional(Cover::all) : std::nullopt,
-                            resolved.from, widest_quick_source),
+                            setting.keys.operation(), widest_quick_source),
       .threads = options.threads,
       .profile = &profile,
       // The callable is given one value at a time.

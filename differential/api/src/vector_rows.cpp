@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "checks/dots/judge.hpp"
 #include "checks/random_edges.hpp"
 #include "model/comparison.hpp"
 
@@ -37,6 +38,29 @@ std::vector<TestVector> vector_rows(const Keys& keys, std::span<const std::uint6
   for (const std::uint64_t input : inputs) {
     const auto values = edges.of(input);
     for (const std::uint64_t random : std::set(values.begin(), values.end())) add(input, random);
+  }
+  return rows;
+}
+
+std::vector<TestVector> vector_rows(const Keys& keys, std::vector<Terms> cases) {
+  if (keys.has("accumulate"))
+    throw UsageError(
+        message("{} allows many results, and a vector has one; leave it out, or give {}",
+                Option{"accumulate"}, Option{"unit"}));
+  const Conversion conversion = keys.resolve();
+  const auto unit = DotJudge::for_keys(keys, {});
+  std::vector<TestVector> rows;
+  rows.reserve(cases.size());
+  for (Terms& each : cases) {
+    const auto terms = std::make_shared<const Terms>(std::move(each));
+    const Observation asked{.input = terms.get(), .index = rows.size()};
+    const oracle::Answer answer =
+        unit ? oracle::Answer{unit->judge(asked).expected.value_or(Result{})}
+             : ask_oracle(conversion, asked.operand());
+    rows.push_back({.result = answer.result,
+                    .index = asked.index,
+                    .free_bits = free_bits_of(keys, conversion.to, answer),
+                    .terms = terms});
   }
   return rows;
 }

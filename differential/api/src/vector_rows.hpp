@@ -12,4 +12,7 @@ namespace halfulp::api {
 std::vector<TestVector> vector_rows(const Keys& keys, std::span<const std::uint64_t> inputs,
                                     bool adds_random_edges);
 
+/// The same for an operation. Throws std::invalid_argument if the keys allow several results.
+std::vector<TestVector> vector_rows(const Keys& keys, std::vector<Terms> cases);
+
 }  // namespace halfulp::api

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <random>
 
+#include "checks/edge_operands.hpp"
 #include "checks/edges.hpp"
 #include "checks/lanes.hpp"
 #include "format/strings.hpp"
@@ -32,13 +33,15 @@ struct Variation {
 /// Compares calls with one plain call on the same inputs.
 class Prober {
  public:
-  /// Without a judge, only NaNs may differ.
-  Prober(Subject& converter, const Format& to, Bits inputs, Judge* judge = nullptr)
+  /// Without a judge, only NaNs may differ. With `cases`, each input is a place among them.
+  Prober(Subject& converter, const Format& to, Bits inputs, Judge* judge = nullptr,
+         std::span<const Terms> cases = {})
       : converter_(converter),
         judge_(judge),
         to_(to),
         inputs_(std::move(inputs)),
-        usual_(converter.convert(inputs_)) {}
+        cases_(cases),
+        usual_(ask(inputs_)) {}
 
   Probe vary(Kind kind, const std::vector<Variation>& variations) {
     Probe probe{kind};
@@ -51,7 +54,7 @@ class Prober {
       Bits batch(count == 0 || (is_seeded() && count > inputs_.size()) ? inputs_.size() : count);
       for (std::size_t at = 0; at < batch.size(); ++at)
         batch[at] = inputs_[(start + at) % inputs_.size()];
-      const Bits varied = converter_.convert(batch, 0, conditions);
+      const Bits varied = ask(batch, conditions);
       for (const std::uint64_t output : varied) {
         const std::size_t i = start;
         if (++start == inputs_.size()) start = 0;
@@ -81,7 +84,7 @@ class Prober {
   [[nodiscard]] std::uint64_t checksum() const {
     std::uint64_t sum = 0xcbf29ce484222325;
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
-      if (oracle::convert(judge_->conversion(), inputs_[i], i).open_case != oracle::OpenCase::none)
+      if (ask_oracle(judge_->conversion(), asked(i).operand()).open_case != oracle::OpenCase::none)
         continue;
       sum =
           (sum ^ (detail::is_nan(to_, usual_[i]) ? ~std::uint64_t{0} : usual_[i])) * 0x100000001b3;
@@ -93,7 +96,7 @@ class Prober {
     for (const std::vector<std::size_t>& order : other_orders()) {
       Bits reordered;
       for (const std::size_t i : order) reordered.push_back(inputs_[i]);
-      const Bits varied = converter_.convert(reordered);
+      const Bits varied = ask(reordered);
       for (std::size_t at = 0; at < order.size(); ++at) {
         const std::size_t i = order[at];
         if (is_same(i, varied[at], usual_[i])) continue;
@@ -110,6 +113,20 @@ class Prober {
   }
 
  private:
+  Bits ask(const Bits& inputs, const CallConditions& conditions = {}) {
+    if (cases_.empty()) return converter_.convert(inputs, 0, conditions);
+    std::vector<Terms> chosen;
+    chosen.reserve(inputs.size());
+    for (const std::uint64_t place : inputs) chosen.push_back(cases_[place]);
+    return results_of(converter_, chosen, 0, conditions);
+  }
+
+  [[nodiscard]] Observation asked(std::size_t i, std::uint64_t output = 0) const {
+    Observation observation{.input = inputs_[i], .output = output, .index = i};
+    if (!cases_.empty()) observation.input = &cases_[inputs_[i]];
+    return observation;
+  }
+
   /// Shuffled, falling and rising. If one input spoils all later results, a shuffle meets it early
   /// and looks like the first call. One of the sorted orders meets it late.
   [[nodiscard]] std::array<std::vector<std::size_t>, 3> other_orders() const {
@@ -126,9 +143,7 @@ class Prober {
     return judge_ != nullptr && judge_->conversion().random.seeded;
   }
 
-  Judgement judged(std::size_t i, std::uint64_t output) {
-    return judge_->judge({.input = inputs_[i], .output = output, .index = i});
-  }
+  Judgement judged(std::size_t i, std::uint64_t output) { return judge_->judge(asked(i, output)); }
 
   [[nodiscard]] bool are_alike(std::uint64_t a, std::uint64_t b) const {
     return a == b || (detail::is_nan(to_, a) && detail::is_nan(to_, b));
@@ -138,10 +153,11 @@ class Prober {
     if (a == b || judge_ == nullptr) return are_alike(a, b);
     const auto [known, is_new] = excused_.try_emplace({i, a});
     if (!is_new) return known->second;
-    return known->second = are_same_answer(*judge_, {.input = inputs_[i], .index = i}, a, b);
+    return known->second = are_same_answer(*judge_, asked(i), a, b);
   }
 
   [[nodiscard]] std::string input_text(std::uint64_t bits) const {
+    if (!cases_.empty()) return number_of(judge_->conversion(), cases_[bits]).text;
     return fmt::format("0x{:0{}x}", bits, 2 * converter_.sizes().in);
   }
   [[nodiscard]] std::string output_text(std::uint64_t bits) const {
@@ -153,7 +169,7 @@ class Prober {
     const auto after = [&](std::span<const std::uint64_t> before) {
       Bits both(before.begin(), before.end());
       both.push_back(batch[at]);
-      return converter_.convert(both).back();
+      return ask(both).back();
     };
     const std::uint64_t alone = after({});
     std::span<const std::uint64_t> suspects(batch.data(), at);
@@ -172,6 +188,7 @@ class Prober {
   Judge* judge_;
   Format to_;
   Bits inputs_;
+  std::span<const Terms> cases_;
   Bits usual_;
   std::map<std::pair<std::size_t, std::uint64_t>, bool> excused_;  // By input and answer.
 };
@@ -242,6 +259,23 @@ Probe probe_lanes(Subject& converter, Judge& judge, Bits inputs,
           join(findings, "; ")};
 }
 
+Probe probe_output_guard(const Subject& converter) {
+  if (converter.has_written_out_of_bounds())
+    return {Kind::output_guard, Finding::dependent, "it writes outside its output buffer"};
+  return {Kind::output_guard,
+          converter.guards_output() ? Finding::independent : Finding::not_probed};
+}
+
+/// A sum may well take another order in another call, so only its output buffer is watched.
+ProbeFindings probe_dots(const Subject& converter) {
+  ProbeFindings findings;
+  for (const Kind kind : {Kind::repetition, Kind::order, Kind::batch_length, Kind::alignment,
+                          Kind::host_rounding, Kind::flush_to_zero})
+    findings.probes.push_back({kind});
+  findings.probes.push_back(probe_output_guard(converter));
+  return findings;
+}
+
 }  // namespace
 
 bool are_same_answer(Judge& judge, Observation asked, std::uint64_t a, std::uint64_t b) {
@@ -261,16 +295,24 @@ Probe probe_order(Subject& converter, const Format& to, const Bits& inputs) {
 }
 
 ProbeFindings run_probes(Subject& converter, Judge& judge, const ProbeOptions& options) {
+  if (judge.op() == Op::dot) return probe_dots(converter);
   const Conversion& conversion = judge.conversion();
   // Shuffled, so that the ends of batches fall on inputs of every sort.
   // With unknown random bits, a probe can find only what is not a neighbour, so fewer are run.
   const std::size_t thinning = judge.has_unknown_bits() ? 17 : 1;
   const std::size_t most_inputs = 20'000 / thinning;
-  Bits inputs =
-      edge_inputs(conversion, {.boundaries = 512, .sticky_boundaries = 16, .noise = 2048});
+  std::vector<Terms> cases;
+  Bits inputs;
+  if (judge.op() == Op::convert) {
+    inputs = edge_inputs(conversion, {.boundaries = 512, .sticky_boundaries = 16, .noise = 2048});
+  } else {
+    cases = edge_operands({judge.op(), conversion}, {.count = 2048});
+    inputs.resize(cases.size());
+    std::iota(inputs.begin(), inputs.end(), 0);
+  }
   std::shuffle(inputs.begin(), inputs.end(), std::mt19937_64(inputs.size()));
   inputs.resize(std::min(inputs.size(), most_inputs));
-  Prober prober(converter, conversion.to, inputs, &judge);
+  Prober prober(converter, conversion.to, inputs, &judge, cases);
 
   std::vector<Probe> probes = {
       prober.vary(Kind::repetition, {{{}, "when the same call is repeated"}})};
@@ -283,9 +325,11 @@ ProbeFindings run_probes(Subject& converter, Judge& judge, const ProbeOptions& o
   const bool is_steady = probes.back().result == Finding::independent;
   const auto vary = [&](Kind kind, std::vector<Variation> variations) {
     constexpr std::size_t always_kept = 16;
-    std::erase_if(variations, [&, index = std::size_t{0}](const Variation&) mutable {
+    constexpr std::size_t most_cases = 1 << 17;
+    std::erase_if(variations, [&, index = std::size_t{0}](const Variation& variation) mutable {
       ++index;
-      return index > always_kept && index % thinning != 0;
+      return (index > always_kept && index % thinning != 0) ||
+             (!cases.empty() && variation.count > most_cases);
     });
     probes.push_back(is_steady ? prober.vary(kind, variations) : Probe{kind});
   };
@@ -304,10 +348,7 @@ ProbeFindings run_probes(Subject& converter, Judge& judge, const ProbeOptions& o
          "when the host's rounding mode is FE_TOWARDZERO"}});
   vary(Kind::flush_to_zero, {{{.flush_to_zero = true}, "under FTZ and DAZ"}});
 
-  Probe& guard = probes.emplace_back(Probe{Kind::output_guard});
-  if (converter.guards_output()) guard.result = Finding::independent;
-  if (converter.has_written_out_of_bounds())
-    guard = {guard.kind, Finding::dependent, "it writes outside its output buffer"};
+  probes.push_back(probe_output_guard(converter));
   return {probes, is_repeatable ? prober.checksum() : 0};
 }
 

@@ -8,6 +8,7 @@
 #include <thread>
 #include <utility>
 
+#include "checks/edge_operands.hpp"
 #include "checks/edges.hpp"
 #include "checks/probes.hpp"
 #include "model/plot_window.hpp"
@@ -20,7 +21,67 @@ namespace {
 /// Numbers the inputs of a sweep, and hands them out in rising order.
 class Workload {
  public:
-  Workload(const Keys& keys, const SweepOptions& options) : options_(options) {
+  Workload(const Keys& keys, const SweepOptions& options) : options_(options), op_(keys.op()) {
+    if (op_ == Op::convert) {
+      number_inputs(keys, options);
+    } else {
+      number_cases(keys.operation(), options);
+    }
+    next_ = options.shard.begin(total_);
+    end_ = options.shard.end(total_);
+    size_ = end_ - next_;
+  }
+
+  [[nodiscard]] bool is_range() const { return op_ == Op::convert && listed_.empty(); }
+  [[nodiscard]] bool has_untried_combinations(const Conversion& conversion) const {
+    return plan_ && !plan_->has_every_combination() &&
+           (options_.wiring.lane_count() > 1 || conversion.random.seeded);
+  }
+  [[nodiscard]] std::uint64_t units() const { return (size_ + unit_ - 1) / unit_; }
+
+  /// The first and the last input of this shard.
+  [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> span() const {
+    // The probes' operands are surely among the sweep's only if it has them all.
+    if (op_ != Op::convert)
+      return cases_.empty() && size_ == total_ ? std::pair(std::uint64_t{0}, ~std::uint64_t{0})
+                                               : std::pair<std::uint64_t, std::uint64_t>(1, 0);
+    if (listed_.empty()) return {end_ - size_, end_ - 1};
+    // A share of a plan has inputs from all over.
+    if (size_ == 0 || (plan_ && size_ < total_)) return {1, 0};
+    // The inputs between two listed ones go with the lower.
+    return {end_ == size_ ? 0 : listed_[end_ - size_],
+            end_ == listed_.size() ? ~std::uint64_t{0} : listed_[end_] - 1};
+  }
+
+  /// Returns false when none is left.
+  bool check_next(SweepChecker& checker, Subject& converter) {
+    const std::uint64_t begin = next_.fetch_add(unit_);
+    if (begin >= end_) return false;
+    const std::uint64_t count = std::min(unit_, end_ - begin);
+    if (plan_)
+      checker.check_calls(converter, *plan_, plan_->size() * begin / total_,
+                          plan_->size() * (begin + count) / total_);
+    if (!cases_.empty()) {
+      checker.check_terms(converter, std::span(cases_).subspan(begin, count), begin);
+    } else if (op_ != Op::convert) {
+      checker.check_cases(converter, begin, begin + count, options_.noise_seed);
+    } else if (listed_.empty()) {
+      for (std::size_t shift = 0; shift < converter.lanes(); ++shift) {
+        converter.shift_lanes(shift);
+        checker.check_range(converter, begin, begin + count - 1);
+      }
+    } else if (!plan_) {
+      checker.check_list(converter, std::span(listed_).subspan(begin, count), begin);
+    }
+    if (options_.on_progress)
+      options_.on_progress(static_cast<double>(count) / static_cast<double>(size_));
+    return true;
+  }
+
+  void abandon() { next_ = end_; }
+
+ private:
+  void number_inputs(const Keys& keys, const SweepOptions& options) {
     const Conversion conversion = keys.resolve();
     constexpr int widest_listed_source = 20;
     const Format& from = conversion.from;
@@ -41,53 +102,22 @@ class Workload {
     }
     total_ = listed_.empty() ? std::uint64_t{1} << from.width() : listed_.size();
     unit_ = listed_.empty() ? 1 << 23 : 1 << 16;
-    next_ = options.shard.begin(total_);
-    end_ = options.shard.end(total_);
-    size_ = end_ - next_;
   }
 
-  [[nodiscard]] bool is_range() const { return listed_.empty(); }
-  [[nodiscard]] bool has_untried_combinations(const Conversion& conversion) const {
-    return plan_ && !plan_->has_every_combination() &&
-           (options_.wiring.lane_count() > 1 || conversion.random.seeded);
-  }
-  [[nodiscard]] std::uint64_t units() const { return (size_ + unit_ - 1) / unit_; }
-
-  /// The first and the last input of this shard.
-  [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> span() const {
-    if (listed_.empty()) return {end_ - size_, end_ - 1};
-    // A share of a plan has inputs from all over.
-    if (size_ == 0 || (plan_ && size_ < total_)) return {1, 0};
-    // The inputs between two listed ones go with the lower.
-    return {end_ == size_ ? 0 : listed_[end_ - size_],
-            end_ == listed_.size() ? ~std::uint64_t{0} : listed_[end_] - 1};
-  }
-
-  /// Returns false when none is left.
-  bool check_next(SweepChecker& checker, Subject& converter) {
-    const std::uint64_t begin = next_.fetch_add(unit_);
-    if (begin >= end_) return false;
-    const std::uint64_t count = std::min(unit_, end_ - begin);
-    if (plan_)
-      checker.check_calls(converter, *plan_, plan_->size() * begin / total_,
-                          plan_->size() * (begin + count) / total_);
-    if (listed_.empty()) {
-      for (std::size_t shift = 0; shift < converter.lanes(); ++shift) {
-        converter.shift_lanes(shift);
-        checker.check_range(converter, begin, begin + count - 1);
-      }
-    } else if (!plan_) {
-      checker.check_list(converter, std::span(listed_).subspan(begin, count), begin);
+  void number_cases(const Operation& operation, const SweepOptions& options) {
+    if (options.cover == Cover::all) {
+      total_ = std::uint64_t{1} << operand_bits(operation);
+      unit_ = std::clamp<std::uint64_t>(total_ / 64, 1 << 16, 1 << 23);
+      return;
     }
-    if (options_.on_progress)
-      options_.on_progress(static_cast<double>(count) / static_cast<double>(size_));
-    return true;
+    cases_ = edge_operands(operation, {.seed = options.noise_seed, .length = options.length});
+    total_ = cases_.size();
+    unit_ = op_ == Op::dot ? 1 << 10 : 1 << 16;
   }
 
-  void abandon() { next_ = end_; }
-
- private:
   const SweepOptions& options_;
+  Op op_;
+  std::vector<Terms> cases_;           // Of an operation. If empty, case_at() numbers them.
   std::vector<std::uint64_t> listed_;  // If empty, each input is its own number.
   std::optional<CallPlan> plan_;       // It takes the place of a list, or goes with a range.
   std::uint64_t total_ = 0;
@@ -186,6 +216,7 @@ void note_untried_combinations(const SweepOptions& options, Report& report) {
 
 /// Asks the converter about the inputs around each witness that will be plotted.
 void sample_around_witnesses(Subject& converter, const Keys& keys, Report& report) {
+  if (keys.op() != Op::convert) return;
   auto& samples = report.conversions[keys.text()].samples;
   for (const Failure* witness : witnesses_of(report, keys.text())) {
     const auto window = PlotWindow::around(*witness);

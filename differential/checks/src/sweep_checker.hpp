@@ -34,6 +34,14 @@ class SweepChecker {
   /// The 4-byte inputs from `first` to `last`, run by run against the oracle's steps.
   void check_range(Subject& converter, std::uint64_t first, std::uint64_t last);
 
+  /// Each case of an operation goes to the oracle. The first is at `first_index`.
+  void check_terms(Subject& converter, std::span<const Terms> cases, std::uint64_t first_index);
+
+  /// An operation's cases from `begin` up to `end`, against halfulp's own arithmetic. The oracle
+  /// gets a sample, and the differences unless they are too many.
+  void check_cases(Subject& converter, std::uint64_t begin, std::uint64_t end,
+                   std::uint64_t noise_seed);
+
   /// For stochastic rounding with unknown bits. What it asks counts only where it is wrong.
   void check_fairness(Subject& converter, std::uint64_t noise_seed);
 
@@ -43,9 +51,12 @@ class SweepChecker {
   [[nodiscard]] bool has_dropped_rows() const { return has_dropped_rows_; }
 
  private:
+  void check_case(const Terms& terms, std::uint64_t output, std::uint64_t index);
+  void count_findings(const Operation& operation, CaseFindings findings);
   void keep_row(const Observation& first, std::uint64_t last, Verdict verdict);
 
   Keys keys_;
+  std::optional<std::uint64_t> tolerance_;
   Report report_;
   DeviationsSeen evidence_;
   Judge judge_;

@@ -58,6 +58,17 @@ void VerdictCounter::count_matches(std::uint64_t count) {
   totals_.counts.match += count;
 }
 
+void VerdictCounter::count_unsorted(const Observation& observation, Judgement judgement,
+                                    std::uint64_t more) {
+  file_.counts.mismatch += 1 + more;
+  totals_.counts.mismatch += 1 + more;
+  std::uint64_t& of_kind = totals_.kinds.at(static_cast<std::size_t>(MismatchKind::other));
+  judgement.reason.append(judgement.reason.empty() ? "" : "; ")
+      .append("it is one of too many mismatches to sort into kinds");
+  if (of_kind == 0) file_.failures.push_back(describe(observation, judgement));
+  of_kind += 1 + more;
+}
+
 void VerdictCounter::count_bound(const Observation& observation, const Judgement& judgement,
                                  BoundShare used) {
   std::optional<BoundUse>& bound = report_.bound;

@@ -18,6 +18,8 @@ class VerdictCounter {
 
   /// For results that were found right without a judge.
   void count_matches(std::uint64_t count);
+  /// For a mismatch and `more` others, which were found without a judge and so have no kind.
+  void count_unsorted(const Observation& observation, Judgement judgement, std::uint64_t more);
   /// An unfair rounding is one mismatch.
   void count_fairness(Fairness fairness);
 

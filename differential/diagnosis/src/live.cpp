@@ -10,6 +10,7 @@
 #include "fitter.hpp"
 #include "halfulp/catalogue.hpp"
 #include "halfulp/detail/layout.hpp"
+#include "live_operation.hpp"
 #include "model/comparison.hpp"
 #include "model/cover.hpp"
 #include "unknown_bits.hpp"
@@ -185,6 +186,7 @@ class LiveDiagnosis {
 }  // namespace
 
 Diagnosis diagnose_converter(const Keys& declared, Subject& converter) {
+  if (declared.op() != Op::convert) return diagnose_operation(declared, converter);
   return LiveDiagnosis(declared, converter).run();
 }
 

@@ -27,9 +27,13 @@ class SeparatorFinder {
     Format to;
     std::vector<std::uint64_t> inputs;
     std::vector<std::string> texts;  ///< The inputs spelled out, for a decimal source.
+    std::vector<Terms> cases = {};   ///< Of an operation, in place of the inputs.
+
+    [[nodiscard]] std::size_t size() const { return inputs.size() + cases.size(); }
+    [[nodiscard]] Operand at(std::size_t i) const;
   };
 
-  const Pool& pool_for(const Conversion& conversion);
+  const Pool& pool_for(const Hypothesis& hypothesis);
 
   std::deque<Pool> pools_;
 };

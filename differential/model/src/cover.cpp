@@ -1,7 +1,9 @@
 #include "model/cover.hpp"
 
+#include "format/keys.hpp"
 #include "format/strings.hpp"
 #include "halfulp/names.hpp"
+#include "model/cases.hpp"
 #include "support/errors.hpp"
 
 namespace halfulp {
@@ -17,6 +19,27 @@ Cover choose_cover(std::optional<Cover> stated, const Format& from, int widest_b
                              Option{"cover", "edges"}));
   }
   return stated.value_or(from.width() <= widest_by_default ? Cover::all : Cover::edges);
+}
+
+Cover choose_cover(std::optional<Cover> stated, const Operation& operation, int widest_by_default) {
+  const auto& [op, conversion] = operation;
+  if (op == Op::convert) return choose_cover(stated, conversion.from, widest_by_default);
+  const int bits = operand_bits(operation);
+  if (stated == Cover::all && (op == Op::dot || bits > widest_enumerated_source)) {
+    throw UsageError(message("{} of {} has too many combinations of operands to enumerate; use {}",
+                             op_name(op), format_name(conversion.from), Option{"cover", "edges"}));
+  }
+  return stated.value_or(op != Op::dot && bits <= widest_by_default ? Cover::all : Cover::edges);
+}
+
+std::size_t choose_length(std::optional<std::uint64_t> stated, Op op) {
+  constexpr std::uint64_t usual = 64;
+  constexpr std::uint64_t longest = 4096;
+  if (stated && op != Op::dot)
+    throw UsageError(message("{} applies only to {}", Option{"length"}, Option{"op", "dot"}));
+  if (stated && (*stated == 0 || *stated > longest))
+    throw UsageError(message("{} must be from 1 to {}", Option{"length"}, std::to_string(longest)));
+  return op == Op::dot ? stated.value_or(usual) : 0;
 }
 
 std::vector<std::uint64_t> all_inputs(const Format& format) {

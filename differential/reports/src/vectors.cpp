@@ -7,6 +7,7 @@
 #include <functional>
 #include <iterator>
 
+#include "format/matrix_unit.hpp"
 #include "format/strings.hpp"
 #include "halfulp/detail/round.hpp"
 #include "model/values.hpp"
@@ -34,7 +35,31 @@ struct VectorField {
   std::string_view name;
   std::size_t bytes;
   std::function<std::uint64_t(const TestVector&)> of;
+  const std::vector<std::uint64_t> Terms::* list = nullptr;  ///< If set, it stands in for `of`.
 };
+
+std::vector<VectorField> input_fields(const Operation& operation) {
+  const std::size_t size = operation.conversion.from.element_size();
+  if (operation.op == Op::convert) return {{"input", size, &TestVector::input}};
+  std::vector<VectorField> fields = {
+      {"a", size, [](const TestVector& vector) { return vector.terms->operands.a; }},
+      {"b", size, [](const TestVector& vector) { return vector.terms->operands.b; }},
+      {"c", size, [](const TestVector& vector) { return vector.terms->operands.c; }}};
+  if (operation.op == Op::dot) {
+    fields[0].list = &Terms::a;
+    fields[1].list = &Terms::b;
+    fields[2].bytes = operation.conversion.to.element_size();
+  }
+  fields.resize(static_cast<std::size_t>(operand_count(operation.op)));
+  return fields;
+}
+
+void require_place_for_dots(const Keys& keys, const VectorLayout& layout) {
+  if (layout.form != Form::pairs)
+    throw UsageError(message("the lists of a dot product need {}", Option{"format", "pairs"}));
+  if (matrix_unit_of(keys) && (layout.has_flags || layout.has_mask))
+    throw UsageError("a matrix unit's results have neither flags nor a mask");
+}
 
 /// In the order of a pairs file's columns.
 std::vector<VectorField> fields_of_vectors(const Setting& setting, const VectorLayout& layout,
@@ -46,10 +71,10 @@ std::vector<VectorField> fields_of_vectors(const Setting& setting, const VectorL
   const bool has_outputs = layout.part != Part::inputs;
   const bool draws_random = conversion.random.seeded && !setting.keys.has_unknown_bits();
   std::vector<VectorField> fields;
+  if (has_inputs) fields = input_fields(setting.keys.operation());
   const auto add_if = [&](bool is_wanted, std::string_view name, std::size_t bytes, auto of) {
     if (is_wanted) fields.push_back({name, bytes, of});
   };
-  add_if(has_inputs, "input", in, &TestVector::input);
   add_if(has_runs, "input_last", in,
          [](const TestVector& vector) { return vector.input + vector.length - 1; });
   add_if(has_outputs, "output", out, [](const TestVector& vector) { return vector.result.bits; });
@@ -70,22 +95,34 @@ class VectorWriter {
   VectorWriter(const Setting& setting, const VectorLayout& layout, bool has_runs)
       : form_(layout.form), fields_(fields_of_vectors(setting, layout, has_runs)) {
     if (form_ == Form::pairs) {
-      text_ = fmt::format("# schema: {}\n{}{}\n",
-                          has_runs || layout.has_flags || layout.has_mask ? 2 : 1,
-                          header_comments(setting, "#", false), join(names(), ","));
+      text_ = fmt::format(
+          "# schema: {}\n{}{}\n",
+          has_runs || layout.has_flags || layout.has_mask || setting.keys.has("op") ? 2 : 1,
+          header_comments(setting, "#", false), join(names(), ","));
     } else if (form_ == Form::readmemh) {
       // Further fields go above the input and the output, so that those keep their bits.
       const auto further = std::ranges::find_if(fields_, [](const VectorField& field) {
-        return field.name != "input" && field.name != "output";
+        return field.name == "random" || field.name == "flags" || field.name == "mask";
       });
       const bool has_further = further != fields_.end();
       std::rotate(fields_.begin(), further, fields_.end());
-      text_ = header_comments(setting, "//", true) + (has_further ? word_comment() : "");
+      text_ = header_comments(setting, "//", true) +
+              (has_further || setting.keys.op() != Op::convert ? word_comment() : "");
     }
   }
 
   void write(const TestVector& vector) {
-    for (const VectorField& field : fields_) write_field(field, field.of(vector));
+    for (const VectorField& field : fields_) {
+      if (field.list == nullptr) {
+        write_field(field, field.of(vector));
+        continue;
+      }
+      for (const std::uint64_t bits : (*vector.terms).*field.list) {
+        write_field(field, bits);
+        text_.back() = ' ';
+      }
+      text_.back() = ',';
+    }
     if (form_ != Form::raw) text_.back() = '\n';
   }
 
@@ -154,6 +191,7 @@ VectorLayout VectorLayout::parse(std::string_view form, std::string_view part,
 
 std::string write_vectors(const Setting& setting, std::span<const TestVector> vectors,
                           const VectorLayout& layout) {
+  if (setting.keys.op() == Op::dot) require_place_for_dots(setting.keys, layout);
   VectorWriter writer(setting, layout, std::ranges::any_of(vectors, [](const TestVector& vector) {
                         return vector.length > 1;
                       }));

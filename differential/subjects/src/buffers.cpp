@@ -55,6 +55,62 @@ std::size_t skip_vectors(const std::uint8_t* bytes, std::size_t size, std::uint6
 #endif
 }
 
+template <typename Element>
+void fill_steps_of(Element* buffer, std::uint64_t first, std::uint64_t step, std::size_t count) {
+  const hn::ScalableTag<Element> d;
+  const std::size_t lanes = hn::Lanes(d);
+  std::size_t done = 0;
+  if (count >= 2 * lanes && (step == 0 || step == 1)) {
+    auto low = hn::Set(d, static_cast<Element>(first));
+    if (step == 1) low = hn::Add(low, hn::Iota(d, 0));
+    const auto one_vector = hn::Set(d, static_cast<Element>(step * lanes));
+    const auto two_vectors = hn::Add(one_vector, one_vector);
+    for (; done + 2 * lanes <= count; done += 2 * lanes) {
+      hn::StoreU(low, d, buffer + done);
+      hn::StoreU(hn::Add(low, one_vector), d, buffer + done + lanes);
+      low = hn::Add(low, two_vectors);
+    }
+  }
+  for (; done < count; ++done) buffer[done] = static_cast<Element>(first + done * step);
+}
+
+void fill_steps(void* buffer, std::size_t size, std::uint64_t first, std::uint64_t step,
+                std::size_t count) {
+  switch (size) {
+    case 1: fill_steps_of(static_cast<std::uint8_t*>(buffer), first, step, count); break;
+    case 2: fill_steps_of(static_cast<std::uint16_t*>(buffer), first, step, count); break;
+    case 4: fill_steps_of(static_cast<std::uint32_t*>(buffer), first, step, count); break;
+    default: fill_steps_of(static_cast<std::uint64_t*>(buffer), first, step, count);
+  }
+}
+
+/// An element is a NaN if its bits below the top one are above `top`.
+template <typename Element>
+std::size_t skip_matches_of(const void* x, const void* y, std::size_t count, std::uint64_t top) {
+  const hn::ScalableTag<Element> d;
+  const std::size_t lanes = hn::Lanes(d);
+  const auto magnitude = hn::Set(d, hwy::LimitsMax<Element>());
+  const auto highest = hn::Set(d, static_cast<Element>(top));
+  std::size_t done = 0;
+  for (; done + lanes <= count; done += lanes) {
+    const auto a = hn::LoadU(d, static_cast<const Element*>(x) + done);
+    const auto b = hn::LoadU(d, static_cast<const Element*>(y) + done);
+    const auto are_nan = hn::Gt(hn::Min(hn::And(a, magnitude), hn::And(b, magnitude)), highest);
+    if (!hn::AllTrue(d, hn::Or(hn::Eq(a, b), are_nan))) break;
+  }
+  return done;
+}
+
+std::size_t skip_matches(const void* x, const void* y, std::size_t size, std::size_t count,
+                         std::uint64_t top) {
+  switch (size) {
+    case 1: return skip_matches_of<std::int8_t>(x, y, count, top);
+    case 2: return skip_matches_of<std::int16_t>(x, y, count, top);
+    case 4: return skip_matches_of<std::int32_t>(x, y, count, top);
+    default: return skip_matches_of<std::int64_t>(x, y, count, top);
+  }
+}
+
 }  // namespace halfulp::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -63,6 +119,21 @@ namespace halfulp {
 
 HWY_EXPORT(fill_vectors);
 HWY_EXPORT(skip_vectors);
+HWY_EXPORT(fill_steps);
+HWY_EXPORT(skip_matches);
+
+void fill_stepping(void* buffer, std::size_t size, std::uint64_t first, std::uint64_t step,
+                   std::size_t count) {
+  HWY_DYNAMIC_DISPATCH(fill_steps)(buffer, size, first, step, count);
+}
+
+std::size_t skip_matching(const Format& format, const void* x, const void* y, std::size_t count) {
+  const std::size_t size = format.element_size();
+  const int bits = 8 * static_cast<int>(size);
+  const bool fills_element = format.is_signed && format.width() == bits;
+  return HWY_DYNAMIC_DISPATCH(skip_matches)(
+      x, y, size, count, fills_element ? detail::top_code(format) : detail::ones(bits - 1));
+}
 
 void fill_counting(void* buffer, std::uint32_t first, std::size_t count) {
   auto* elements = static_cast<std::uint32_t*>(buffer);

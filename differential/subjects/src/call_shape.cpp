@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "case_comparer.hpp"
 #include "format/strings.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "impl/elements.hpp"
@@ -20,14 +21,15 @@ std::uint64_t packed_lane(const std::uint8_t* call, std::size_t bits, std::size_
   return (both >> (at % 8)) & detail::ones(static_cast<int>(bits));
 }
 
-void keep_only(std::uint64_t kept_bits, void* buffer, std::size_t size, std::size_t count) {
-  with_element_type(size, [&](auto zero) {
+}  // namespace
+
+void CallShape::clear_spare_bits(void* buffer, std::size_t count) const {
+  if (output.is_packed() || kept_bits == ~std::uint64_t{0}) return;
+  with_element_type(output.size, [&](auto zero) {
     for (std::size_t i = 0; i < count; ++i)
       store_element(buffer, sizeof zero, i, load_element(buffer, sizeof zero, i) & kept_bits);
   });
 }
-
-}  // namespace
 
 void CallShape::pack(const Port& port, std::span<const std::uint64_t> values, void* buffer) const {
   if (!port.is_packed()) {
@@ -62,8 +64,7 @@ void CallShape::unpack_results(const void* buffer, std::span<std::uint64_t> resu
 
 void CallShape::append_result_runs(std::vector<OutputRun>& runs, void* buffer,
                                    std::size_t count) const {
-  if (!output.is_packed() && kept_bits != ~std::uint64_t{0})
-    keep_only(kept_bits, buffer, output.size, count);
+  clear_spare_bits(buffer, count);
   if (!output.is_packed() && !is_high_first) {
     append_runs(runs, buffer, output.size, count);
     return;
@@ -90,8 +91,8 @@ void CallShape::append_result_runs(std::vector<OutputRun>& runs, void* buffer,
 }
 
 std::string CallShape::text() const {
-  std::string numbers = fmt::format("{},{},{},{},{}", lanes, is_high_first ? 1 : 0, kept_bits,
-                                    output.size, output.bits);
+  std::string numbers = fmt::format("{},{},{},{},{},{}", lanes, is_high_first ? 1 : 0, kept_bits,
+                                    output.size, output.bits, static_cast<int>(op));
   for (const Port& port : inputs) numbers += fmt::format(",{},{}", port.size, port.bits);
   return numbers;
 }
@@ -100,12 +101,30 @@ CallShape CallShape::parse(std::string_view text) {
   std::vector<std::uint64_t> numbers;
   for (const std::string_view word : split(text, ","))
     numbers.push_back(parse_unsigned(word).value_or(0));
-  if (numbers.size() < 7 || numbers[0] == 0)
+  if (numbers.size() < 8 || numbers[0] == 0)
     throw std::runtime_error(quote(text) + " is not the shape of a call");
   CallShape shape{{}, {numbers[3], numbers[4]}, numbers[0], numbers[1] != 0, numbers[2]};
-  for (std::size_t i = 5; i + 1 < numbers.size(); i += 2)
+  shape.op = static_cast<Op>(numbers[5]);
+  for (std::size_t i = 6; i + 1 < numbers.size(); i += 2)
     shape.inputs.push_back({numbers[i], numbers[i + 1]});
   return shape;
+}
+
+CaseFindings OperandSubject::compare_cases(const CaseRange& range) {
+  // Long, since each call may start a process.
+  constexpr std::size_t batch = 1 << 20;
+  std::vector<std::uint64_t> results;
+  const auto evaluate = [&](std::span<const void* const> in, void* out, std::size_t count,
+                            std::uint64_t first) {
+    std::vector<std::vector<std::uint64_t>> columns;
+    for (const void* operand : in) {
+      auto& column = columns.emplace_back(count);
+      for (std::size_t i = 0; i < count; ++i) column[i] = load_element(operand, sizes().in, i);
+    }
+    results = apply({columns.begin(), columns.end()}, first, {});
+    shape_.pack(shape_.output, results, out);
+  };
+  return CaseComparer(range.operation, batch).compare(range, evaluate, &results);
 }
 
 OperandColumns slice_of(OperandColumns operands, std::size_t first, std::size_t count) {

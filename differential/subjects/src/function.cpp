@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "case_comparer.hpp"
 #include "halfulp/detail/layout.hpp"
 #include "subjects/buffers.hpp"
 #include "support/host_environment.hpp"
@@ -128,6 +129,21 @@ std::vector<OutputRun> FunctionConverter::convert_range(std::uint32_t first, std
   has_written_out_of_bounds_ =
       has_written_out_of_bounds_ || !range_out_->is_untouched_around(capacity);
   return runs;
+}
+
+CaseFindings FunctionConverter::compare_cases(const CaseRange& range) {
+  const HostEnvironment environment(HostRounding::nearest, false);
+  // Up to five buffers share the cache here.
+  if (!comparer_)
+    comparer_ = std::make_unique<CaseComparer>(range.operation,
+                                               batch_ == short_batch ? batch_ / 2 : batch_);
+  CaseFindings findings = comparer_->compare(range, [&](std::span<const void* const> in, void* out,
+                                                        std::size_t count, std::uint64_t first) {
+    function_(in, out, count, first);
+    shape().clear_spare_bits(out, count);
+  });
+  has_written_out_of_bounds_ = has_written_out_of_bounds_ || comparer_->has_written_out_of_bounds();
+  return findings;
 }
 
 bool FunctionConverter::allows(const CallConditions& conditions) const {

@@ -4,11 +4,13 @@
 #include <array>
 #include <filesystem>
 
+#include "case_comparer.hpp"
 #include "foreign/foreign.hpp"
 #include "format/strings.hpp"
 #include "halfulp/bulk.hpp"
 #include "halfulp/scalar.hpp"
 #include "impl/elements.hpp"
+#include "model/cover.hpp"
 #include "subjects/function.hpp"
 #include "wiring.hpp"
 
@@ -20,9 +22,9 @@ void require_one_route(const ConverterSpec& spec, const Format& source) {
     if (condition) throw UsageError(message(pattern, Option{options}...));
   };
   const std::array routes = {
-      spec.lib.has_value(),       spec.cmd.has_value(),     spec.text_cmd.has_value(),
-      spec.serve_cmd.has_value(), spec.expr.has_value(),    spec.python.has_value(),
-      spec.engine.has_value(),    spec.function != nullptr, spec.quantizer != nullptr};
+      spec.lib.has_value(),       spec.cmd.has_value(),  spec.text_cmd.has_value(),
+      spec.serve_cmd.has_value(), spec.expr.has_value(), spec.python.has_value(),
+      spec.engine.has_value(),    spec.is_function(),    spec.quantizer != nullptr};
   refuse_if(std::ranges::count(routes, true) > 1,
             "name one converter: {}, {}, {}, {}, {}, {} or {}", "lib", "cmd", "text-cmd",
             "serve-cmd", "expr", "python", "engine");
@@ -60,6 +62,40 @@ OperandFunction with_sized_buffers(const WiredFunction& function, const CallShap
       operands[i] = {static_cast<const std::uint8_t*>(in[i]), shape.bytes(shape.inputs[i], count)};
     function(operands, {static_cast<std::uint8_t*>(out), shape.bytes(shape.output, count)});
   };
+}
+
+OperandFunction with_lists(const DotFunction& dot, const CallShape& shape) {
+  return [dot, sizes = shape.sizes()](std::span<const void* const> in, void* out, std::size_t count,
+                                      std::uint64_t) {
+    const std::size_t length = in.size() / 2;
+    std::vector<Terms> all(count, Terms{Op::dot});
+    for (std::size_t row = 0; row < count; ++row) {
+      for (std::size_t i = 0; i < 2 * length; ++i)
+        (i < length ? all[row].a : all[row].b).push_back(load_element(in[i], sizes.in, row));
+      all[row].operands.c = load_element(in.back(), sizes.out, row);
+    }
+    const std::vector<std::uint64_t> results = dot(all);
+    if (results.size() != count)
+      throw ConverterFailure(message("the function gave {} results for {} dot products",
+                                     std::to_string(results.size()), std::to_string(count)));
+    for (std::size_t row = 0; row < count; ++row) store_element(out, sizes.out, row, results[row]);
+  };
+}
+
+OperandFunction arithmetic_in_process(const ConverterSpec& spec, const Operation& operation,
+                                      const CallShape& shape) {
+  if (operation.op == Op::dot) {
+    if (spec.dot) return with_lists(spec.dot, shape);
+    throw UsageError(message("halfulp has no dot product of its own; name one with {}, {} or {}",
+                             Option{"lib"}, Option{"expr"}, Option{"python"}));
+  }
+  if (spec.wired_function) return with_sized_buffers(spec.wired_function, shape);
+  if (spec.function && shape.inputs.size() == 1) return with_one_operand(spec.function);
+  if (spec.is_function()) throw UsageError("the function does not take this operation's operands");
+  return choice_among("bulk scalar", Option{"engine"}, spec.engine.value_or("bulk"),
+                      "bulk or scalar") == 0
+             ? bulk_arithmetic(operation)
+             : scalar_arithmetic(operation);
 }
 
 /// A name such as libm.so.6 that is not a file here is left for the loader to search for.
@@ -125,22 +161,22 @@ ForeignStarter foreign_starter(const ConverterSpec& spec, const Conversion& conv
     return [=, command = *spec.serve_cmd](seconds timeout) {
       return raw_server(command, shape, timeout);
     };
+  const auto source_of = shape.op == Op::convert ? converter_source : operation_source;
   const HostCommand host =
-      spec.python
-          ? HostCommand{python_converter_command(spec, conversion, shape, hosts)}
-          : library_command(spec, hosts, shape.text(),
-                            converter_source(spec, conversion, shape, hosts.spelling), files);
-  return
-      [host, shape](seconds timeout) { return hosted_converter(host.arguments, shape, timeout); };
+      spec.python ? HostCommand{python_converter_command(spec, conversion, shape, hosts), {}, true}
+                  : library_command(spec, hosts, shape.text(),
+                                    source_of(spec, conversion, shape, hosts.spelling), files);
+  return [host, shape](seconds timeout) { return hosted_converter(host, shape, timeout); };
 }
 
 }  // namespace
 
-SubjectFactory prepare_converter(const ConverterSpec& spec, const Conversion& conversion,
+SubjectFactory prepare_converter(const ConverterSpec& spec, const Operation& operation,
                                  const Hosts& hosts) {
+  const Conversion& conversion = operation.conversion;
   require_one_route(spec, conversion.from);
   if (spec.quantizer) throw UsageError("a quantiser cannot be checked as a converter");
-  const CallShape shape = call_shape_of(spec, conversion);
+  const CallShape shape = call_shape_of(spec, operation);
   const auto random = spec.wiring.supplies_random ? std::optional(conversion.random) : std::nullopt;
   if (spec.is_foreign()) {
     std::vector<std::string> files = scripts_named_by(spec);
@@ -149,16 +185,33 @@ SubjectFactory prepare_converter(const ConverterSpec& spec, const Conversion& co
       return with_whole_calls(with_culprit_search(start, shape, timeout, files), random);
     };
   }
-  const std::size_t batch = spec.function ? spec.function_batch : FunctionConverter::short_batch;
+  const std::size_t batch =
+      spec.is_function() ? spec.function_batch : FunctionConverter::short_batch;
+  if (operation.op != Op::convert) {
+    return [shape, function = arithmetic_in_process(spec, operation, shape), batch] {
+      return std::make_unique<FunctionConverter>(shape, function, batch);
+    };
+  }
   if (spec.wiring.has_other_operands()) {
     return [shape, function = with_sized_buffers(spec.wired_function, shape), batch, random] {
       return with_whole_calls(std::make_unique<FunctionConverter>(shape, function, batch), random);
     };
   }
+  if (spec.is_function() && !spec.function)
+    throw UsageError("the function does not take the one input of a conversion");
   const OperandFunction function = with_one_operand(
       spec.function ? spec.function : own_function(spec.engine.value_or("bulk"), conversion));
   return [shape, function, batch, range = spec.range] {
     return std::make_unique<FunctionConverter>(shape, function, batch, range);
+  };
+}
+
+DotFunction prepare_dot(const ConverterSpec& spec, const Conversion& conversion,
+                        const Hosts& hosts) {
+  // The factory owns a compiled expression, so it must last as long as the subject.
+  const SubjectFactory start = prepare_converter(spec, {Op::dot, conversion}, hosts);
+  return [start, subject = std::shared_ptr(start())](std::span<const Terms> all) {
+    return results_of(*subject, all);
   };
 }
 
@@ -167,6 +220,7 @@ QuantizerFunction prepare_quantizer(const ConverterSpec& spec, Format source, co
   if (const auto unused = spec.wiring.options(); !unused.empty())
     throw UsageError(
         message("these do not apply to a quantiser: {}", Invocation{.options = unused}));
+  choose_length(spec.length, Op::convert);
   if (spec.quantizer) return spec.quantizer;
   if (spec.is_command())
     throw UsageError(message(

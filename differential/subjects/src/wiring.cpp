@@ -6,6 +6,7 @@
 #include "halfulp/detail/layout.hpp"
 #include "halfulp/detail/round.hpp"
 #include "halfulp/names.hpp"
+#include "model/cover.hpp"
 
 namespace halfulp {
 namespace {
@@ -122,9 +123,32 @@ Port lane_port(const Format& format, const Wiring& wiring) {
   return {1, bits};
 }
 
+CallShape operation_shape(const ConverterSpec& spec, const Operation& operation,
+                          std::size_t length) {
+  const auto& [op, conversion] = operation;
+  Wiring unusable = spec.wiring;
+  unusable.ignores_spare_bits = false;
+  if (const auto options = unusable.options(); !options.empty())
+    throw UsageError(message("these apply only to a conversion, not to arithmetic: {}",
+                             Invocation{.options = options}));
+  if (conversion.random.seeded && (spec.is_foreign() || spec.is_function()))
+    throw UsageError(message(
+        "a seed draws R by position, which only halfulp's own arithmetic is told; fix R with {}",
+        Option{"random"}));
+  CallShape shape{.output = {conversion.to.element_size()}, .op = op};
+  shape.inputs.assign(op == Op::dot ? 2 * length : static_cast<std::size_t>(operand_count(op)),
+                      Port{conversion.from.element_size()});
+  if (op == Op::dot) shape.inputs.push_back(shape.output);
+  if (spec.wiring.ignores_spare_bits) shape.kept_bits = detail::used_bits(conversion.to);
+  return shape;
+}
+
 }  // namespace
 
-CallShape call_shape_of(const ConverterSpec& spec, const Conversion& conversion) {
+CallShape call_shape_of(const ConverterSpec& spec, const Operation& operation) {
+  const std::size_t length = choose_length(spec.length, operation.op);
+  if (operation.op != Op::convert) return operation_shape(spec, operation, length);
+  const Conversion& conversion = operation.conversion;
   require_usable_wiring(spec, conversion);
   const Wiring& wiring = spec.wiring;
   const bool reads_buffers = spec.lib || spec.cmd || spec.serve_cmd || spec.wired_function;

@@ -55,6 +55,7 @@ struct GenRequest {
   std::uint64_t boundaries = 4096;  ///< About how many codes of the target the edges surround.
   std::uint64_t noise_seed = 1;
   bool has_random = false;  ///< The vectors will carry R, so they can try its boundary values.
+  std::optional<std::uint64_t> length = {};  ///< Of each dot product.
 };
 
 /// Inputs with their exact results.

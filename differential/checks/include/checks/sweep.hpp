@@ -17,7 +17,8 @@ namespace halfulp {
 struct SweepOptions {
   Cover cover = Cover::all;
   Shard shard = {};
-  Wiring wiring = {};  ///< As the converter was prepared with.
+  Wiring wiring = {};      ///< As the converter was prepared with.
+  std::size_t length = 0;  ///< Of each dot product.
   std::uint64_t noise_seed = 1;
   std::size_t threads = 1;
   const Profile* profile = nullptr;

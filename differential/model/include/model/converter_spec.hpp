@@ -32,13 +32,18 @@ struct ConverterSpec {
   std::size_t function_batch = 1 << 16;
   QuantizerFunction quantizer;  ///< In this process.
   Wiring wiring;
-  WiredFunction wired_function;  ///< Stands in for `function` if there are lanes or supplied R.
+  /// Stands in for `function` if there are lanes, supplied R or the operands of an operation.
+  WiredFunction wired_function;
+  DotFunction dot;                      ///< In this process. Several threads may call it at once.
+  std::optional<std::uint64_t> length;  ///< Of each dot product.
   /// How long another process may go without a sign of progress.
   std::chrono::seconds timeout{10};
 
   [[nodiscard]] bool is_command() const { return cmd || text_cmd || serve_cmd; }
   /// Whether it runs in another process.
   [[nodiscard]] bool is_foreign() const { return lib || is_command() || expr || python; }
+  /// Whether it is the caller's own, in this process.
+  [[nodiscard]] bool is_function() const { return function || wired_function || dot; }
   /// Those that name it.
   [[nodiscard]] std::vector<Option> options() const {
     std::vector<Option> all = {{"engine", engine},     {"lib", lib},
@@ -48,6 +53,7 @@ struct ConverterSpec {
     all.insert(all.end(), {{"cxxflags", cxxflags}, {"expr", expr}});
     for (const std::string& module : imports) all.push_back({"import", module});
     all.push_back({"python", python});
+    if (length) all.push_back({"length", std::to_string(*length)});
     std::erase_if(all, [](const Option& option) { return !option.value; });
     for (const Option& option : wiring.options()) all.push_back(option);
     return all;

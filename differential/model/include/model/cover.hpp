@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "halfulp/format.hpp"
+#include "halfulp/operation.hpp"
 
 namespace halfulp {
 
@@ -21,6 +21,13 @@ Cover parse_cover(std::string_view text);
 /// If none is stated, sources of up to `widest_by_default` bits are covered in full.
 Cover choose_cover(std::optional<Cover> stated, const Format& from,
                    int widest_by_default = widest_enumerated_source);
+
+/// The same, by the bits of all the operands together.
+Cover choose_cover(std::optional<Cover> stated, const Operation& operation,
+                   int widest_by_default = widest_enumerated_source);
+
+/// How many products a dot product has, or 0 for any other operation.
+std::size_t choose_length(std::optional<std::uint64_t> stated, Op op);
 
 /// Every code of a format, with its unused bits clear.
 std::vector<std::uint64_t> all_inputs(const Format& format);

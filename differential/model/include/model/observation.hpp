@@ -113,6 +113,7 @@ struct TestVector {
   std::uint64_t length = 1;                  ///< How many consecutive inputs have this result.
   std::optional<std::uint64_t> random = {};  ///< R, in place of the one that `index` draws.
   std::uint64_t free_bits = 0;  ///< Of the result: those that a right converter may choose.
+  std::shared_ptr<const Terms> terms = {};  ///< Of an operation, in place of `input`.
 };
 
 /// Receives the observations of one setting.

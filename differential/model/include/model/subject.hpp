@@ -12,6 +12,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "model/cases.hpp"
 #include "support/errors.hpp"
 #include "support/host_environment.hpp"
 
@@ -96,6 +97,11 @@ class Subject {
     return runs;
   }
 
+  /// For an operation. It is done where the converter runs, so that few results need travel.
+  virtual CaseFindings compare_cases(const CaseRange& /*range*/) {
+    throw std::invalid_argument("this converter takes no operands");
+  }
+
   /// How many consecutive elements make one call.
   [[nodiscard]] virtual std::size_t lanes() const { return 1; }
   /// Whether R is its second operand. convert() draws that as the conversion says.
@@ -117,6 +123,12 @@ class Subject {
  private:
   ElementSizes sizes_;
 };
+
+/// Asks an operation about `cases`, which have one length. The operands of a dot product are each
+/// of a, then each of b, and then c.
+std::vector<std::uint64_t> results_of(Subject& subject, std::span<const Terms> cases,
+                                      std::uint64_t first_index = 0,
+                                      const CallConditions& conditions = {});
 
 /// Converts `count` elements. `first_index` is the position that a seed draws R for.
 using BufferFunction =

@@ -14,6 +14,13 @@ namespace halfulp {
 /// Writes `count` 4-byte elements that count up from `first`.
 void fill_counting(void* buffer, std::uint32_t first, std::size_t count);
 
+/// Writes `count` elements of `size` bytes, from `first` on, each `step` above the one before.
+void fill_stepping(void* buffer, std::size_t size, std::uint64_t first, std::uint64_t step,
+                   std::size_t count);
+
+/// How many of the leading elements surely are equal, or both NaN. A few more may be.
+std::size_t skip_matching(const Format& format, const void* x, const void* y, std::size_t count);
+
 /// Appends the runs of equal elements, each of `size` bytes.
 void append_runs(std::vector<OutputRun>& runs, const void* buffer, std::size_t size,
                  std::size_t count);

@@ -28,6 +28,8 @@ struct CallShape {
   std::size_t lanes = 1;
   bool is_high_first = false;                   ///< The result has lane 0 highest.
   std::uint64_t kept_bits = ~std::uint64_t{0};  ///< Of each result. The others are read as 0.
+  /// A dot product has a port for each element of a, then of b, and one for c.
+  Op op = Op::convert;
 
   [[nodiscard]] ElementSizes sizes() const { return {inputs.front().size, output.size}; }
   [[nodiscard]] std::size_t call_bytes(const Port& port) const {
@@ -40,11 +42,12 @@ struct CallShape {
 
   void pack(const Port& port, std::span<const std::uint64_t> values, void* buffer) const;
   void unpack_results(const void* buffer, std::span<std::uint64_t> results) const;
+  void clear_spare_bits(void* buffer, std::size_t count) const;
   /// It may change the buffer.
   void append_result_runs(std::vector<OutputRun>& runs, void* buffer, std::size_t count) const;
 
-  /// Numbers with commas between, for a host: lanes, order, kept bits, and then the size and the
-  /// bits of the output and of each input.
+  /// Numbers with commas between, for a host: lanes, order, kept bits, the size and the bits of
+  /// the output, the operation, and the size and the bits of each input.
   [[nodiscard]] std::string text() const;
   /// Throws std::runtime_error.
   static CallShape parse(std::string_view text);
@@ -62,6 +65,7 @@ class OperandSubject : public Subject {
   }
   std::vector<std::uint64_t> apply(const OperandColumns& operands, std::uint64_t first_index,
                                    const CallConditions& conditions) override = 0;
+  CaseFindings compare_cases(const CaseRange& range) override;
   [[nodiscard]] std::size_t lanes() const final { return shape_.lanes; }
 
  protected:

@@ -6,6 +6,7 @@
 
 namespace halfulp {
 
+class CaseComparer;
 class GuardedBuffer;
 
 /// As BufferFunction, with a buffer for each operand.
@@ -29,6 +30,7 @@ class FunctionConverter : public OperandSubject {
   std::vector<std::uint64_t> apply(const OperandColumns& operands, std::uint64_t first_index,
                                    const CallConditions& conditions) override;
   std::vector<OutputRun> convert_range(std::uint32_t first, std::uint64_t count) override;
+  CaseFindings compare_cases(const CaseRange& range) override;
   [[nodiscard]] bool allows(const CallConditions& conditions) const override;
   [[nodiscard]] bool guards_output() const override { return true; }
   [[nodiscard]] bool has_written_out_of_bounds() const override {
@@ -42,6 +44,7 @@ class FunctionConverter : public OperandSubject {
   // For ranges. They are kept, since large ones cost more to make than to fill.
   std::unique_ptr<GuardedBuffer> range_in_;
   std::unique_ptr<GuardedBuffer> range_out_;
+  std::unique_ptr<CaseComparer> comparer_;
   bool has_written_out_of_bounds_ = false;
 };
 

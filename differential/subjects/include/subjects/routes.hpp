@@ -2,15 +2,19 @@
 
 // The ways to reach a converter under test.
 
-#include "halfulp/conversion.hpp"
+#include "halfulp/operation.hpp"
 #include "model/converter_spec.hpp"
 
 namespace halfulp {
 
 /// A foreign converter is told only the source's type and the size of the target's elements.
 /// Throws UsageError for options that do not fit together, and ConverterFailure.
-SubjectFactory prepare_converter(const ConverterSpec& spec, const Conversion& conversion,
+SubjectFactory prepare_converter(const ConverterSpec& spec, const Operation& operation,
                                  const Hosts& hosts);
+
+/// For dot products of the spec's length. Throws as prepare_converter() does.
+DotFunction prepare_dot(const ConverterSpec& spec, const Conversion& conversion,
+                        const Hosts& hosts);
 
 /// A quantiser of rows of `source`. After a failure, the next call starts it again.
 /// Throws UsageError for options that name no quantiser, and ConverterFailure.

@@ -53,6 +53,25 @@ class CulpritSearch : public OperandSubject {
     }
   }
 
+  CaseFindings compare_cases(const CaseRange& range) override {
+    try {
+      return inner_->compare_cases(range);
+    } catch (const ConverterFailure& failure) {
+      const auto at =
+          search(failure, range.count, [&](Subject& fresh, std::uint64_t begin, std::uint64_t end) {
+            for (CaseRange part = range; begin < end; begin += fresh.compare_cases(part).covered) {
+              part.first = range.first + begin;
+              part.count = end - begin;
+            }
+          });
+      if (!at) rethrow(failure, {}, {});
+      const auto [a, b, c] = case_at(range.operation, range.first + *at).operands;
+      OperandColumns call = {{&a, 1}, {&b, 1}, {&c, 1}};
+      call.resize(shape().inputs.size());
+      rethrow(failure, call, {});
+    }
+  }
+
   [[nodiscard]] bool allows(const CallConditions& conditions) const override {
     return inner_->allows(conditions);
   }
@@ -79,16 +98,24 @@ class CulpritSearch : public OperandSubject {
     return call ? std::optional(*call * lanes()) : std::nullopt;
   }
 
+  [[nodiscard]] std::string_view heading_of(std::size_t operand) const {
+    if (shape().op == Op::convert) return operand == 0 ? "on input" : ", with R";
+    if (shape().op != Op::dot) return operand == 0 ? "on operands" : "";
+    const std::size_t length = shape().inputs.size() / 2;
+    if (operand % length != 0) return "";
+    return std::array{"on a", ", b", ", c"}.at(operand / length);
+  }
+
   /// `call` is empty if none was found.
   [[noreturn]] void rethrow(const ConverterFailure& failure, const OperandColumns& call,
                             const CallConditions& conditions) const {
     std::string context;
     for (std::size_t i = 0; i < call.size(); ++i) {
-      context += i == 0 ? "on input" : "with R";
+      context += heading_of(i);
       for (const std::uint64_t bits : call[i])
         context += fmt::format(" 0x{:0{}x}", bits, 2 * shape().inputs.at(i).size);
-      context += ", ";
     }
+    if (!call.empty()) context += ", ";
     if (conditions.batch_length != 0)
       context += fmt::format("in batches of {}, ", conditions.batch_length);
     if (conditions.input_offset + conditions.output_offset != 0)

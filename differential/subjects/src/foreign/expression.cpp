@@ -14,8 +14,8 @@
 namespace halfulp {
 namespace {
 
-// The source defines halfulp_value() and the sizes before this.
-constexpr std::string_view expression_loop = R"(
+// The source defines the sizes before this.
+constexpr std::string_view element_access = R"(
 template <typename Result>
 static inline void halfulp_store(const Result& result, unsigned char* out) {
   if constexpr (halfulp_lanes == 1 && std::is_integral_v<Result>) {
@@ -38,7 +38,9 @@ static inline Element halfulp_load(const void* buffer, std::size_t i) {
               sizeof element);
   return element;
 }
+)";
 
+constexpr std::string_view expression_loop = R"(
 extern "C" __attribute__((visibility("default"))) void halfulp_expression(const void* in,
 #ifdef HALFULP_TAKES_RANDOM
                                                                           const void* random,
@@ -58,6 +60,32 @@ extern "C" __attribute__((visibility("default"))) void halfulp_expression(const 
     halfulp_store(halfulp_value(HALFULP_LANES(x), HALFULP_LANES(r)),
                   static_cast<unsigned char*>(out) + call * halfulp_bytes);
   }
+}
+)";
+
+constexpr std::string_view operation_loop = R"(
+static inline halfulp_input halfulp_operand(const void* buffer, std::size_t i) {
+  const auto x = halfulp_load<halfulp_input>(buffer, i);
+  return halfulp_takes_i4 ? static_cast<halfulp_input>((static_cast<int>(x) ^ 8) - 8) : x;
+}
+
+extern "C" __attribute__((visibility("default"))) void halfulp_expression(
+    const void* __restrict a, [[maybe_unused]] const void* __restrict b,
+    [[maybe_unused]] const void* __restrict c, void* __restrict out, std::size_t n) {
+#ifdef HALFULP_IS_DOT
+  halfulp_input lists[2][halfulp_length];
+  for (std::size_t i = 0; i < n; ++i) {
+    lists[0][i] = halfulp_operand(a, i);
+    lists[1][i] = halfulp_operand(b, i);
+  }
+  auto addend = halfulp_load<halfulp_addend>(c, 0);
+  if (halfulp_gives_i4) addend = static_cast<halfulp_addend>((static_cast<int>(addend) ^ 8) - 8);
+  halfulp_store(halfulp_value(lists[0], lists[1], addend, n), static_cast<unsigned char*>(out));
+#else
+  for (std::size_t i = 0; i < n; ++i)
+    halfulp_store(halfulp_value(HALFULP_OPERANDS),
+                  static_cast<unsigned char*>(out) + i * halfulp_bytes);
+#endif
 }
 )";
 
@@ -121,6 +149,26 @@ std::string take_language(std::string& flags) {
   return "c++";
 }
 
+/// The types and sizes that the loops use.
+std::string loop_settings(const Conversion& conversion, const CallShape& shape,
+                          const Spelling& spell) {
+  return fmt::format(
+      "#define HALFULP_WRONG_SIZE \"{}\"\n"
+      "using halfulp_input = {};\nusing halfulp_output = std::uint{}_t;\n"
+      "constexpr std::size_t halfulp_lanes = {};\nconstexpr std::size_t halfulp_bytes = {};\n"
+      "constexpr bool halfulp_takes_i4 = {};\nconstexpr bool halfulp_gives_i4 = {};\n",
+      spell(wrong_size(shape)), cpp_type(conversion.from), 8 * shape.output.size, shape.lanes,
+      shape.call_bytes(shape.output), conversion.from == i4, conversion.to == i4);
+}
+
+std::string value_function(const ConverterSpec& spec, const std::vector<std::string>& parameters,
+                           const Spelling& spell) {
+  return fmt::format(
+      "static inline auto halfulp_value([[maybe_unused]] {}) {{ return ({}); }}\n"
+      "#line 1 \"halfulp's loop\"\n{}",
+      join(parameters, ", [[maybe_unused]] "), users_expression(spec, spell), element_access);
+}
+
 }  // namespace
 
 std::string converter_source(const ConverterSpec& spec, const Conversion& conversion,
@@ -128,25 +176,41 @@ std::string converter_source(const ConverterSpec& spec, const Conversion& conver
   const bool takes_random = shape.inputs.size() > 1;
   const bool has_lanes = shape.lanes > 1;
   const auto parameter = [&](std::string_view type, std::string_view name) {
-    return has_lanes ? fmt::format("[[maybe_unused]] {} (&{})[halfulp_lanes]", type, name)
-                     : fmt::format("[[maybe_unused]] {} {}", type, name);
+    return has_lanes ? fmt::format("{} (&{})[halfulp_lanes]", type, name)
+                     : fmt::format("{} {}", type, name);
   };
-  std::string source = include_lines(spec);
+  std::string source = include_lines(spec) + loop_settings(conversion, shape, spell);
   if (takes_random) source += "#define HALFULP_TAKES_RANDOM\n";
-  source += fmt::format(
-      "#define HALFULP_WRONG_SIZE \"{}\"\n#define HALFULP_LANES(array) array{}\n"
-      "using halfulp_input = {};\nusing halfulp_random = std::uint{}_t;\n"
-      "using halfulp_output = std::uint{}_t;\n"
-      "constexpr std::size_t halfulp_lanes = {};\nconstexpr std::size_t halfulp_bytes = {};\n"
-      "constexpr bool halfulp_takes_i4 = {};\nconstexpr bool halfulp_gives_i4 = {};\n"
-      "static inline auto halfulp_value({}, {}) {{ return ({}); }}\n#line 1 \"halfulp's loop\"\n",
-      spell(wrong_size(shape)), has_lanes ? "" : "[0]", cpp_type(conversion.from),
-      8 * shape.inputs.back().size, 8 * shape.output.size, shape.lanes,
-      shape.call_bytes(shape.output), conversion.from == i4, conversion.to == i4,
-      parameter("halfulp_input", "x"),
-      parameter("halfulp_random", takes_random ? "r" : "halfulp_unused"),
-      users_expression(spec, spell));
+  source +=
+      fmt::format("#define HALFULP_LANES(array) array{}\nusing halfulp_random = std::uint{}_t;\n",
+                  has_lanes ? "" : "[0]", 8 * shape.inputs.back().size);
+  source += value_function(spec,
+                           {parameter("halfulp_input", "x"),
+                            parameter("halfulp_random", takes_random ? "r" : "halfulp_unused")},
+                           spell);
   return source.append(expression_loop);
+}
+
+std::string operation_source(const ConverterSpec& spec, const Conversion& conversion,
+                             const CallShape& shape, const Spelling& spell) {
+  std::string source = include_lines(spec) + loop_settings(conversion, shape, spell);
+  std::vector<std::string> parameters;
+  if (shape.op == Op::dot) {
+    source += fmt::format(
+        "#define HALFULP_IS_DOT\nusing halfulp_addend = {};\n"
+        "constexpr std::size_t halfulp_length = {};\n",
+        cpp_type(conversion.to), shape.inputs.size() / 2);
+    parameters = {"const halfulp_input* a", "const halfulp_input* b", "halfulp_addend c",
+                  "std::size_t n"};
+  } else {
+    std::vector<std::string> loads;
+    for (const char name : std::string_view("abc", shape.inputs.size())) {
+      parameters.push_back(fmt::format("halfulp_input {}", name));
+      loads.push_back(fmt::format("halfulp_operand({}, i)", name));
+    }
+    source += fmt::format("#define HALFULP_OPERANDS {}\n", join(loads, ", "));
+  }
+  return source.append(value_function(spec, parameters, spell)).append(operation_loop);
 }
 
 std::string quantizer_source(const ConverterSpec& spec, const Format& source,

@@ -48,6 +48,9 @@ class CompiledExpression {
 
 std::string converter_source(const ConverterSpec& spec, const Conversion& conversion,
                              const CallShape& shape, const Spelling& spell);
+/// For an operation or a dot product. Its function is as a library's.
+std::string operation_source(const ConverterSpec& spec, const Conversion& conversion,
+                             const CallShape& shape, const Spelling& spell);
 /// Its function has quantizer_signature_with_columns.
 std::string quantizer_source(const ConverterSpec& spec, const Format& source,
                              const Spelling& spell);
@@ -56,11 +59,12 @@ std::string quantizer_source(const ConverterSpec& spec, const Format& source,
 struct HostCommand {
   std::vector<std::string> arguments;
   std::shared_ptr<const CompiledExpression> compiled = {};  ///< If the arguments name one.
+  bool is_python = false;
 };
 
 // These wait for the host to be ready.
-std::unique_ptr<Subject> hosted_converter(const std::vector<std::string>& host,
-                                          const CallShape& shape, std::chrono::seconds timeout);
+std::unique_ptr<Subject> hosted_converter(const HostCommand& host, const CallShape& shape,
+                                          std::chrono::seconds timeout);
 QuantizerFunction hosted_quantizer(const HostCommand& command, std::chrono::seconds timeout);
 
 inline constexpr const char* quantizer_signature = "blocks";

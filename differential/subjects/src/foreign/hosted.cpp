@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <cstring>
 
+#include "case_comparer.hpp"
 #include "foreign/foreign.hpp"
 #include "foreign/host.hpp"
 #include "support/host_environment.hpp"
@@ -9,9 +11,11 @@ namespace {
 
 class HostedConverter : public OperandSubject {
  public:
-  HostedConverter(const std::vector<std::string>& host, const CallShape& shape,
-                  std::chrono::seconds timeout)
-      : OperandSubject(shape), host_("the converter", host, timeout), timeout_(timeout) {}
+  HostedConverter(const HostCommand& host, const CallShape& shape, std::chrono::seconds timeout)
+      : OperandSubject(shape),
+        host_("the converter", host.arguments, timeout),
+        timeout_(timeout),
+        is_python_(host.is_python) {}
 
   std::vector<std::uint64_t> apply(const OperandColumns& operands, std::uint64_t first_index,
                                    const CallConditions& conditions) override {
@@ -54,6 +58,22 @@ class HostedConverter : public OperandSubject {
     return runs;
   }
 
+  CaseFindings compare_cases(const CaseRange& range) override {
+    if (is_python_) return compare_here(range);
+    const auto request = protocol::Buffer::of<CaseRange>({&range, 1});
+    const auto reply = host_.call({.task = protocol::Task::comparison}, {&request, 1},
+                                  (range.count + 2) * sizeof(CaseResult), timeout_);
+    if (reply.size() != 3 || reply[0].words().size() != 3) host_.refuse_reply();
+    const auto counts = reply[0].words();
+    CaseFindings findings{counts[0], counts[1], counts[2], results_in(reply[1]),
+                          results_in(reply[2])};
+    if (findings.covered == 0 || findings.covered > range.count ||
+        findings.samples.size() + findings.differences.size() + findings.unlisted_differences >
+            findings.covered)
+      host_.refuse_reply();
+    return findings;
+  }
+
   [[nodiscard]] bool allows(const CallConditions& conditions) const override {
     return can_flush_to_zero || !conditions.flush_to_zero;
   }
@@ -69,6 +89,31 @@ class HostedConverter : public OperandSubject {
   }
 
  private:
+  static std::vector<CaseResult> results_in(const protocol::Buffer& buffer) {
+    const auto words = buffer.words();
+    std::vector<CaseResult> results(words.size() / 2);
+    for (std::size_t i = 0; i < results.size(); ++i) results[i] = {words[2 * i], words[2 * i + 1]};
+    return results;
+  }
+
+  /// Python's host makes the operands itself, but has nothing to compare the results with.
+  CaseFindings compare_here(const CaseRange& range) {
+    constexpr std::size_t batch = 1 << 16;
+    const Format& from = range.operation.conversion.from;
+    const std::array layout = {static_cast<std::uint64_t>(from.width()),
+                               static_cast<std::uint64_t>(from.padding_bits)};
+    const auto request = protocol::Buffer::of<std::uint64_t>(layout);
+    if (!comparer_) comparer_.emplace(range.operation, batch);
+    return comparer_->compare(range, [&](std::span<const void* const> /*in*/, void* out,
+                                         std::size_t count, std::uint64_t first) {
+      const std::size_t size = count * sizes().out;
+      const auto reply = host_.call({.task = protocol::Task::cases, .first = first, .count = count},
+                                    {&request, 1}, size, timeout_);
+      if (reply.size() != 1 || reply[0].bytes.size() != size) host_.refuse_reply();
+      std::memcpy(out, reply[0].bytes.data(), size);
+    });
+  }
+
   std::vector<std::uint64_t> words_from(const protocol::Call& call,
                                         std::span<const protocol::Buffer> inputs,
                                         std::uint64_t most_words, std::chrono::seconds timeout) {
@@ -79,12 +124,14 @@ class HostedConverter : public OperandSubject {
 
   Host host_;
   std::chrono::seconds timeout_;
+  bool is_python_;
+  std::optional<CaseComparer> comparer_;
 };
 
 }  // namespace
 
-std::unique_ptr<Subject> hosted_converter(const std::vector<std::string>& host,
-                                          const CallShape& shape, std::chrono::seconds timeout) {
+std::unique_ptr<Subject> hosted_converter(const HostCommand& host, const CallShape& shape,
+                                          std::chrono::seconds timeout) {
   return std::make_unique<HostedConverter>(host, shape, timeout);
 }
 

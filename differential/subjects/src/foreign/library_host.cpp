@@ -7,6 +7,7 @@
 
 #include "foreign/foreign.hpp"
 #include "foreign/protocol.hpp"
+#include "impl/elements.hpp"
 #include "subjects/buffers.hpp"
 #include "subjects/function.hpp"
 #include "subjects/routes.hpp"
@@ -35,8 +36,53 @@ OperandFunction function_at(void* symbol, std::size_t operands) {
   };
 }
 
+using OperationSymbol = void (*)(const void*, const void*, const void*, void*, std::size_t);
+
+OperandFunction operation_at(void* symbol) {
+  return [=](std::span<const void* const> in, void* out, std::size_t count, std::uint64_t) {
+    reinterpret_cast<OperationSymbol>(symbol)(in[0], in.size() > 1 ? in[1] : nullptr,
+                                              in.size() > 2 ? in[2] : nullptr, out, count);
+  };
+}
+
+/// The symbol is called once for each dot product.
+OperandFunction dot_at(void* symbol, ElementSizes sizes) {
+  return [=](std::span<const void* const> in, void* out, std::size_t count, std::uint64_t) {
+    const std::size_t length = in.size() / 2;
+    const GuardedBuffer a(length * sizes.in);
+    const GuardedBuffer b(length * sizes.in);
+    for (std::size_t row = 0; row < count; ++row) {
+      for (std::size_t i = 0; i < length; ++i) {
+        store_element(a.data(), sizes.in, i, load_element(in[i], sizes.in, row));
+        store_element(b.data(), sizes.in, i, load_element(in[length + i], sizes.in, row));
+      }
+      reinterpret_cast<OperationSymbol>(symbol)(
+          a.data(), b.data(), static_cast<const std::uint8_t*>(in.back()) + row * sizes.out,
+          static_cast<std::uint8_t*>(out) + row * sizes.out, length);
+    }
+  };
+}
+
+OperandFunction function_with(const CallShape& shape, void* symbol) {
+  if (shape.op == Op::convert) return function_at(symbol, shape.inputs.size());
+  return shape.op == Op::dot ? dot_at(symbol, shape.sizes()) : operation_at(symbol);
+}
+
+HostAnswer answer_comparison(Subject& converter, const protocol::Buffer& request) {
+  CaseRange range;
+  std::memcpy(static_cast<void*>(&range), request.bytes.data(), sizeof range);
+  const CaseFindings findings = converter.compare_cases(range);
+  const std::array counts = {findings.covered, findings.unlisted_differences,
+                             findings.largest_distance};
+  return {{protocol::Buffer::of<std::uint64_t>(counts),
+           protocol::Buffer::of<CaseResult>(findings.samples),
+           protocol::Buffer::of<CaseResult>(findings.differences)},
+          converter.has_written_out_of_bounds()};
+}
+
 HostAnswer answer_as_converter(Subject& converter, const protocol::Call& call,
                                const std::vector<protocol::Buffer>& inputs) {
+  if (call.task == protocol::Task::comparison) return answer_comparison(converter, inputs.at(0));
   std::vector<std::uint64_t> words;
   if (call.task == protocol::Task::range) {
     for (const OutputRun& run :
@@ -130,7 +176,7 @@ void serve_library(std::span<const std::string> arguments) {
     return;
   }
   const CallShape shape = CallShape::parse(signature);
-  FunctionConverter converter(shape, function_at(symbol, shape.inputs.size()));
+  FunctionConverter converter(shape, function_with(shape, symbol));
   serve_calls(std::bind_front(answer_as_converter, std::ref(converter)));
 }
 

@@ -20,6 +20,12 @@ enum class Task : std::uint64_t {
   range,
   /// The values and an f32 tensor scale give scales, elements and perhaps a tensor scale.
   blocks,
+  /// A library's host is given a CaseRange. The reply has the three counts of the findings, their
+  /// samples and their differences, each as a buffer of 64-bit words.
+  comparison,
+  /// Python's host makes the operands of the cases from `first`, and gives the elements of their
+  /// results. The buffer has the width and the padding of an operand, as 64-bit words.
+  cases,
 };
 
 struct Call {

@@ -62,9 +62,13 @@ std::vector<std::string> python_command(const ConverterSpec& spec, const Hosts& 
 std::vector<std::string> python_converter_command(const ConverterSpec& spec,
                                                   const Conversion& conversion,
                                                   const CallShape& shape, const Hosts& hosts) {
-  std::string operands = python_operand("x", conversion.from);
-  if (shape.inputs.size() > 1)
+  const Op op = shape.op;
+  std::string operands = python_operand(op == Op::convert ? "x" : "a", conversion.from);
+  if (op == Op::convert && shape.inputs.size() > 1)
     operands += "," + python_operand("r", shape.inputs[1].size == 4 ? u32 : u64);
+  if (operand_count(op) > 1) operands += "," + python_operand("b", conversion.from);
+  if (operand_count(op) > 2)
+    operands += "," + python_operand("c", op == Op::dot ? conversion.to : conversion.from);
   return python_command(spec, hosts, operands, (conversion.to == i4 ? "i4:" : "") + shape.text());
 }
 

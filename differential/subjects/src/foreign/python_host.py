@@ -22,6 +22,8 @@ REPLY = struct.Struct("=2Q")
 BUFFER = struct.Struct("=11Q32s")
 MOST_AXES = 8
 RANGE = 1
+CASES = 4
+DOT = 7
 CACHE_LINE = 64
 
 
@@ -95,7 +97,7 @@ class Converter:
         self.expression = expression
         self.gives_i4 = shape.startswith("i4:")
         numbers = map(int, shape.rpartition(":")[2].split(","))
-        self.lanes, self.is_high_first, kept_bits, size, self.lane_bits, *_ = numbers
+        self.lanes, self.is_high_first, kept_bits, size, self.lane_bits, self.op, *_ = numbers
         self.dtype = np.dtype(f"u{size}")
         self.kept_bits = kept_bits & np.iinfo(self.dtype).max
 
@@ -136,6 +138,9 @@ class Converter:
 
     def __call__(self, arrays: list[Any], misalignment: int = 0, environment: int = 0) -> Any:
         count = arrays[0].size
+        if self.op == DOT:
+            length = len(arrays) // 2
+            arrays = [np.stack(arrays[:length], 1), np.stack(arrays[length:-1], 1), arrays[-1]]
         if self.lanes > 1:
             arrays = [array.reshape(-1, self.lanes) for array in arrays]
         result = self.expression(arrays, misalignment * self.lanes, environment)
@@ -170,10 +175,20 @@ class Converter:
                 break
         return np.concatenate(pieces)
 
+    def results_of_cases(self, first: int, count: int, width: int, padding: int) -> Any:
+        numbers = np.arange(count, dtype="u4") + np.uint32(first)
+        shifts = range(width * (len(self.expression.operands) - 1), -1, -width)
+        codes = [numbers >> np.uint32(shift) & np.uint32(2**width - 1) for shift in shifts]
+        return self(
+            [each.astype("u8") << np.uint64(padding) for each in codes] if padding else codes
+        )
+
     def answer(self, call: tuple[int, ...], inputs: list[Any]) -> list[Any]:
         task, _, first, count, calls, offset, _, rounding, flush, *_ = call
         if task == RANGE:
             return [self.runs_of_range(first, count)]
+        if task == CASES:
+            return [self.results_of_cases(first, count, *inputs[0].tolist())]
         words = np.empty_like(inputs[0])
         length = calls * self.lanes or words.size
         for start in range(0, words.size, length):
