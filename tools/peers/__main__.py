@@ -6,11 +6,13 @@ import sys
 from . import manifest
 from .captures import save_capture
 from .check import check_peer
-from .conformance import write_table
+from .conformance import write_arithmetic, write_table
 from .errors import PeersError
 from .manifest import Manifest, Peer
 from .tally import Tally, for_each_peer
 from .workspace import TOOLS, Workspace
+
+SWEEPING_TASKS = ("check", "table", "arithmetic")
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -26,20 +28,21 @@ def _parse_arguments() -> argparse.Namespace:
         ("list", "list the peers' names"),
         ("check", "sweep them with their profiles"),
         ("capture", "write the capture programs' files into corpus/"),
-        ("table", "write docs/conformance.md"),
+        ("table", "write the conversions in docs/conformance.md"),
+        ("arithmetic", "write the arithmetic in docs/conformance.md"),
     ):
         tasks.add_argument(f"--{task}", dest="task", action="store_const", const=task, help=meaning)
     parser.add_argument(
         "--exhaustive",
         action="store_true",
-        help="with --check or --table, try all 2^32 inputs of every conversion from f32",
+        help="try all 2^32 inputs of every conversion from f32, and all pairs of 16-bit operands",
     )
     # tools/dev installs things, and asks with this what to install.
     parser.add_argument("--needs", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_intermixed_args()
-    if arguments.exhaustive and arguments.task not in ("check", "table"):
-        parser.error("--exhaustive goes with --check or --table")
-    if arguments.names and arguments.task in ("list", "table"):
+    if arguments.exhaustive and arguments.task not in SWEEPING_TASKS:
+        parser.error("--exhaustive goes with --check, --table or --arithmetic")
+    if arguments.names and arguments.task in ("list", "table", "arithmetic"):
         parser.error(f"--{arguments.task} takes no NAME")
     return arguments
 
@@ -54,7 +57,7 @@ def _print_needs(arguments: argparse.Namespace, everything: Manifest, peers: lis
                 print("need: conda", prefix, *contents)
         for packages in dict.fromkeys(tuple(peer.debian) for peer in peers if peer.debian):
             print("need: debian", *packages)
-    if arguments.task in ("check", "table"):
+    if arguments.task in SWEEPING_TASKS:
         print("need: verify")
 
 
@@ -70,9 +73,11 @@ def _run_task(arguments: argparse.Namespace, peers: list[Peer]) -> Tally:
     def check(peer: Peer) -> bool:
         return check_peer(workspace, peer, exhaustive=arguments.exhaustive)
 
-    if arguments.task == "table":
-        page = root / "docs/conformance.md"
-        return write_table(workspace, peers, page, exhaustive=arguments.exhaustive)
+    if arguments.task in ("table", "arithmetic"):
+        write = write_table if arguments.task == "table" else write_arithmetic
+        return write(
+            workspace, peers, root / "docs/conformance.md", exhaustive=arguments.exhaustive
+        )
     if arguments.task == "capture":
         return for_each_peer(peers, lambda peer: save_capture(workspace, peer))
     return for_each_peer(peers, check if arguments.task == "check" else build)

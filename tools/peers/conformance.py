@@ -11,6 +11,7 @@ from .tally import Tally, for_each_peer
 from .workspace import Workspace
 
 COLUMNS = ("From f32", "From f64", "To f32", "To f16")
+OPERATIONS = ("add", "sub", "mul", "div", "sqrt", "fma")
 
 INTRODUCTION = """\
 # Conformance
@@ -31,6 +32,13 @@ share a row. In the cells:
 - "Depends on" names a [probe](sweeps.md#probes) that [changed the results](#dependences).
 """
 
+ARITHMETIC = """\
+`{command}` writes this table. Results are in the format of the operands.
+"All inputs" is every combination of operands, and "sampled" is the
+[directed ones](sweeps.md#arithmetic). An empty cell was not run.{not_run}
+
+"""
+
 
 @dataclass
 class Page:
@@ -45,6 +53,8 @@ class Page:
 def _place_of(subject: Subject) -> tuple[str, str] | None:
     """The section and the column, if the page has them for this conversion."""
     source, target = subject.conversion.source, subject.conversion.target
+    if subject.conversion.op != "convert":
+        return None
     if source in ("f32", "f64"):
         return target, f"From {source}"
     return (source, f"To {target}") if f"To {target}" in COLUMNS else None
@@ -55,7 +65,7 @@ def _library_of(subject: Subject) -> str:
 
 
 def _bits(report: Report, *keys: str) -> list[str]:
-    return [f"`{report[key].removeprefix('0x')}`" for key in keys]
+    return [f"`{report[key].replace('0x', '')}`" for key in keys]
 
 
 def _witness_text(witness: Report) -> str:
@@ -85,7 +95,7 @@ def _diagnosed_lines(subject: Subject, sweep: Report, page: Page) -> list[str]:
 
 
 def _cell(subject: Subject, page: Page, *, exhaustive: bool) -> str:
-    is_fast = subject.conversion.target in subject.peer.fast
+    is_fast = subject.conversion.op == "convert" and subject.conversion.target in subject.peer.fast
     arguments = subject.sweep_arguments(exhaustive=exhaustive or is_fast)
     sweep = subject.run([*arguments, "--profile", "none"])
     summary = sweep["summary"]
@@ -103,12 +113,12 @@ def _cell(subject: Subject, page: Page, *, exhaustive: bool) -> str:
     return "<br>".join(lines)
 
 
-def _table(heading: str, columns: list[str], rows: list[list[str]]) -> str:
+def _table(heading: str, columns: list[str], rows: list[list[str]], preface: str = "") -> str:
     lines = [
         "| " + " | ".join(c.replace("|", "\\|") for c in row) + " |" for row in [columns, *rows]
     ]
     lines.insert(1, "|---" * len(columns) + "|")
-    return f"\n## {heading}\n\n" + "\n".join(lines) + "\n"
+    return f"\n## {heading}\n\n{preface}" + "\n".join(lines) + "\n"
 
 
 def _merged(rows: list[list[str]]) -> list[list[str]]:
@@ -137,6 +147,13 @@ def _text_of(page: Page, tally: Tally, *, exhaustive: bool) -> str:
     return text
 
 
+def _parts_of(path: Path) -> tuple[str, str, str]:
+    """The conversions, the arithmetic and the quantisers. Each comes from its own command."""
+    rest, *quantisers = (path.read_text() if path.exists() else "").partition("\n## Quantisers")
+    conversions, *arithmetic = rest.partition("\n## Arithmetic")
+    return conversions, "".join(arithmetic), "".join(quantisers)
+
+
 def write_table(workspace: Workspace, peers: list[Peer], path: Path, *, exhaustive: bool) -> Tally:
     """After an error the old page is kept, since the new one would silently lack rows."""
     page = Page()
@@ -154,7 +171,42 @@ def write_table(workspace: Workspace, peers: list[Peer], path: Path, *, exhausti
 
     tally = for_each_peer([peer for peer in peers if peer.title], add_peer)
     if tally.status() == 0:
-        # That section comes from another command.
-        _, *quantisers = (path.read_text() if path.exists() else "").partition("\n## Quantisers")
-        path.write_text(_text_of(page, tally, exhaustive=exhaustive) + "".join(quantisers))
+        _, arithmetic, quantisers = _parts_of(path)
+        path.write_text(_text_of(page, tally, exhaustive=exhaustive) + arithmetic + quantisers)
+    return tally
+
+
+def write_arithmetic(
+    workspace: Workspace, peers: list[Peer], path: Path, *, exhaustive: bool
+) -> Tally:
+    """Replaces that section alone, and only if there was no error."""
+    rows: dict[str, dict[str, dict[str, str]]] = {}  # By format, then library, then operation.
+
+    def add_peer(peer: Peer) -> bool:
+        for subject in subjects_of(workspace, peer):
+            operation = subject.conversion
+            if operation.op != "convert":
+                print(f"tools/dev: {peer.name}: {operation}", file=sys.stderr)
+                cell = _cell(subject, Page(), exhaustive=exhaustive)
+                label = f"{operation.variant()}: " if operation.variant() else ""
+                cells = rows.setdefault(operation.source, {}).setdefault(_library_of(subject), {})
+                cells[operation.op] = "<br>".join(
+                    filter(None, (cells.get(operation.op), label + cell))
+                )
+        return True
+
+    tally = for_each_peer([peer for peer in peers if peer.title and peer.operations], add_peer)
+    if tally.status() == 0:
+        table = [
+            [library, name, *(cells.get(op, "") for op in OPERATIONS)]
+            for name, libraries in rows.items()
+            for library, cells in libraries.items()
+        ]
+        preface = ARITHMETIC.format(
+            command="tools/dev peers --arithmetic" + (" --exhaustive" if exhaustive else ""),
+            not_run="".join(f"\nNot run: {peer.name} ({why})." for peer, why in tally.skipped),
+        )
+        section = _table("Arithmetic", ["Library", "Format", *OPERATIONS], _merged(table), preface)
+        conversions, _, quantisers = _parts_of(path)
+        path.write_text(conversions + section + quantisers)
     return tally

@@ -11,10 +11,13 @@ from .errors import PeersError
 
 @dataclass(frozen=True)
 class Conversion:
+    """Or with another `op`, an operation whose operands are in `source`."""
+
     source: str
     target: str
     round: str = "rne"
     overflow: str = "nosat"
+    op: str = "convert"
     function: str = ""
     symbol: str = ""
     python: str = ""
@@ -27,7 +30,11 @@ class Conversion:
         return ", ".join(word for word in words if word not in ("", "rne", "nosat"))
 
     def __str__(self) -> str:
-        return f"{self.source} to {self.target} {self.variant()}".strip()
+        what = f"to {self.target}" if self.op == "convert" else self.op
+        return f"{self.source} {what} {self.variant()}".strip()
+
+    def operand_count(self) -> int:
+        return {"convert": 1, "sqrt": 1, "fma": 3}.get(self.op, 2)
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,7 @@ class Peer:
     module: str = ""
     capture: str = ""
     conversions: list[Conversion] = field(default_factory=list)
+    operations: list[Conversion] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -63,22 +71,35 @@ class Manifest:
 
 def _expand(group: dict[str, Any], spellings: dict[str, str]) -> list[Conversion]:
     """One conversion for each combination of the group's lists."""
-    rest = {"round": "rne", "overflow": "nosat", "symbol": "{from}_to_{to}", "python": ""} | group
-    axes = [rest.pop(key) for key in ("from", "to", "round", "overflow")]
-    templates = {key: rest.pop(key) for key in ("symbol", "python")}
+    keys = ("from", "to", "round", "overflow", "op")
+    rest = {"round": "rne", "overflow": "nosat", "op": "convert", "python": ""} | group
+    axes = [rest.pop(key) for key in keys]
+    templates = {"symbol": rest.pop("symbol", "{from}_to_{to}"), "python": rest.pop("python")}
     conversions = []
     for values in itertools.product(*([axis] if isinstance(axis, str) else axis for axis in axes)):
         spelt = [spellings.get(value, value) for value in values]
-        words = dict(zip(("from", "to", "round", "overflow"), spelt, strict=True))
+        words = dict(zip(keys, spelt, strict=True))
         routes = {key: template.format_map(words) for key, template in templates.items()}
         conversions.append(Conversion(*values, **(rest | routes)))
     return conversions
 
 
+def _expand_operations(group: dict[str, Any], spellings: dict[str, str]) -> list[Conversion]:
+    """Their results are in the format of their operands."""
+    formats = [group["from"]] if isinstance(group["from"], str) else group["from"]
+    defaults = {"op": group["op"], "symbol": "{from}_{op}"}
+    return [
+        operation
+        for name in formats
+        for operation in _expand(defaults | group | {"from": name, "to": name}, spellings)
+    ]
+
+
 def _read_peer(entry: dict[str, Any], prefixes: dict[str, list[str] | str]) -> Peer:
     spellings = entry.pop("spellings", {})
-    groups = entry.pop("conversions", [])
-    peer = Peer(**entry, conversions=[c for group in groups for c in _expand(group, spellings)])
+    for key, expand in (("conversions", _expand), ("operations", _expand_operations)):
+        entry[key] = [each for group in entry.get(key, []) for each in expand(group, spellings)]
+    peer = Peer(**entry)
     if peer.prefix and peer.prefix not in prefixes:
         raise ValueError(f"[prefixes] has no '{peer.prefix}'")
     if bool(peer.capture) == bool(peer.conversions):

@@ -1,6 +1,7 @@
 """Turns a peer into the things that verify is run on."""
 
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -56,13 +57,15 @@ class Subject:
         conversion = self.conversion
         keys = ["--from", conversion.source, "--to", conversion.target]
         keys += ["--round", conversion.round, "--overflow", conversion.overflow]
+        keys += [] if conversion.op == "convert" else ["--op", conversion.op]
         # Importing PyTorch from a cold disk takes longer than the default allows.
         return [*keys, *self.route, "--timeout", "120"]
 
     def sweep_arguments(self, *, exhaustive: bool) -> list[str]:
-        """A source of up to 16 bits is always covered in full, and f64 never can be."""
-        source = self.conversion.source
-        is_sampled = source == "f64" or (source == "f32" and not exhaustive)
+        """Up to 16 bits of input are always covered in full, and over 32 never can be."""
+        width = re.match(r"b?f(\d+)", self.conversion.source)
+        bits = self.conversion.operand_count() * (int(width[1]) if width else 0)
+        is_sampled = bits > (32 if exhaustive else 16)
         arguments = ["sweep", *self.arguments(), "--cover", "edges" if is_sampled else "all"]
         for key, value in self.provenance.items():
             if value:
@@ -139,5 +142,5 @@ def subjects_of(workspace: Workspace, peer: Peer) -> list[Subject]:
 
     return [
         Subject(workspace, peer, each, route(each), provenance | {"function": each.function})
-        for each in peer.conversions
+        for each in (*peer.conversions, *peer.operations)
     ]

@@ -42,6 +42,14 @@ void convert_vectors(const void* in, void* out, std::size_t count, Convert conve
   std::memcpy(to, last_out.data(), count * out_size);
 }
 
+template <typename Element>
+Element element_at(const void* array, std::size_t index) {
+  Element value;
+  std::memcpy(static_cast<void*>(&value), static_cast<const char*>(array) + index * sizeof value,
+              sizeof value);
+  return value;
+}
+
 }  // namespace halfulp::peers
 
 #define HALFULP_BATCH(name) extern "C" void name(const void* in, void* out, std::size_t count)
@@ -50,6 +58,21 @@ void convert_vectors(const void* in, void* out, std::size_t count, Convert conve
 #define HALFULP_EACH(name, In, ...)                                                     \
   HALFULP_BATCH(name) {                                                                 \
     halfulp::peers::convert_each<In>(in, out, count, [](In x) { return __VA_ARGS__; }); \
+  }
+
+/// An operation ignores the operands that it lacks.
+#define HALFULP_OPERATION(name)                                       \
+  extern "C" void name(const void* a, [[maybe_unused]] const void* b, \
+                       [[maybe_unused]] const void* c, void* out, std::size_t count)
+
+/// Defines the symbol `name` from an operator, such as +.
+#define HALFULP_OPERATOR(name, Element, symbol)                                          \
+  HALFULP_OPERATION(name) {                                                              \
+    using halfulp::peers::element_at;                                                    \
+    for (std::size_t i = 0; i < count; ++i) {                                            \
+      const Element result = element_at<Element>(a, i) symbol element_at<Element>(b, i); \
+      std::memcpy(static_cast<char*>(out) + i * sizeof result, &result, sizeof result);  \
+    }                                                                                    \
   }
 
 /// Defines the symbols that the provenance is read from. An instruction set has no version.

@@ -12,7 +12,7 @@ from pathlib import Path
 from .. import manifest
 from ..captures import first_difference
 from ..check import check_peer
-from ..conformance import write_table
+from ..conformance import write_arithmetic, write_table
 from ..errors import PeersError
 from ..manifest import Conversion, Peer
 from ..tally import for_each_peer
@@ -109,6 +109,19 @@ class RunnerTest(unittest.TestCase):
         self.assertEqual(write_table(self.workspace, [broken], path, exhaustive=False).status(), 2)
         self.assertEqual(path.read_text(), page)
 
+    def test_arithmetic_has_a_section_that_each_command_leaves_to_the_other(self) -> None:
+        path = self.folder / "arithmetic.md"
+        path.write_text("# Old\n\n## Arithmetic\n\nstale\n\n## Quantisers\n\nkept\n")
+        add = Conversion("bf16", "bf16", op="add", symbol="bf16_add")
+        peer = dataclasses.replace(EXAMPLE, conversions=[WIDEN], operations=[add])
+        for write in (write_arithmetic, write_table):
+            tally = write(self.workspace, [peer], path, exhaustive=False)
+            self.assertEqual(tally.status(), 0, self.printed.getvalue())
+        page = path.read_text()
+        self.assertRegex(page, r"\| Example 1\.5 \| bf16 \| \*\*.*`\w{4} \w{4}` gives")
+        self.assertRegex(page, r"(?s)## bf16.*## Arithmetic.*## Quantisers\n\nkept\n$")
+        self.assertNotIn("stale", page)
+
     def test_captures_may_differ_only_in_the_machine(self) -> None:
         kept = "# device: one\n# origin: host\n00,00\n"
         self.assertIsNone(first_difference(kept, kept.replace("one", "another")))
@@ -124,6 +137,10 @@ class RunnerTest(unittest.TestCase):
             ["f32_to_f16_rne", "f32_to_f16_rtz", "f32_to_f16_rup", "f32_to_f16_rdn", "f16_to_f32"],
         )
         self.assertEqual(ml_dtypes.conversions[0].python, "x.astype(ml_dtypes.bfloat16)")
+        self.assertEqual(
+            ml_dtypes.operations[0].python,
+            "a.view(ml_dtypes.bfloat16) + b.view(ml_dtypes.bfloat16)",
+        )
         with self.assertRaisesRegex(PeersError, "there is no peer 'f16'; use one of .*f16c"):
             shipped.choose(["f16"])
 

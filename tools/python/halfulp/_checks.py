@@ -47,6 +47,9 @@ def check(
 
     `f` takes an array of one axis, and returns one as long, in the dtype of `to` or as its codes.
     A source of up to 32 bits is tried on every input, unless cover="edges".
+
+    With `op`, it takes an array for each operand. For "dot", f(a, b, c) gets a row of `length`
+    values in `a` and in `b`, and an element of `c`, for each result.
     """
     calling, keywords = _split(options)
     subject = _subjects.Converter(f, source, to, *calling)

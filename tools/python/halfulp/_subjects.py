@@ -64,8 +64,21 @@ class Converter(Subject):
         return any(format and format.width < 8 for format in (self.source, self.target))
 
     def convert(self, inputs: Any) -> Any:
-        shape = (len(inputs) // self.in_size,)
-        returned = self.call(self.make_input(inputs))
+        return self._result_bytes(self.call(self.make_input(inputs)), len(inputs) // self.in_size)
+
+    def operate(self, operands: list[Any]) -> Any:
+        returned = self.call(*map(self.make_input, operands))
+        return self._result_bytes(returned, len(operands[0]) // self.in_size)
+
+    def dot(self, a: Any, b: Any, c: Any) -> Any:
+        """The function gets a row of `a` and of `b`, and an element of `c`, for each result."""
+        count = len(c) // self.out_size
+        rows = (self.make_input(raw).reshape(count, -1) for raw in (a, b))
+        addends = self.library.maker(self.target or self.source)(c)
+        return self._result_bytes(self.call(*rows, addends), count)
+
+    def _result_bytes(self, returned: Any, count: int) -> Any:
+        shape = (count,)
         types = type(returned), getattr(returned, "dtype", None)
         read = self.reader_by_type.get(types)
         if read is not None and returned.shape == shape:

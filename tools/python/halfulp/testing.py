@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn, Unpack
 
-from . import _checks
+from . import _checks, _core
 from ._arrays import NUMPY, Array, Given, library_named
 from ._formats import FormatLike, format_held_in, format_of
 from ._keywords import (
@@ -24,16 +24,16 @@ __all__ = ["assert_converts", "assert_matmul", "assert_quantizes", "assert_round
 __tracebackhide__ = True
 __unittest = True
 
-_WIDEST_QUICK_SOURCE = 2
+_WIDEST_QUICK_INPUT = 2
 """In bytes."""
 
 
 def assert_converts(
     f: Callable[..., Array], *, source: FormatLike, to: FormatLike, **options: Unpack[CheckOptions]
 ) -> None:
-    """As check(), but a source of over 16 bits gets only its edges, unless cover="all"."""
-    held = format_of(source)
-    if held.size > _WIDEST_QUICK_SOURCE and not options.get("complete"):
+    """As check(), but over 16 bits of input get only their edges, unless cover="all"."""
+    held, op = format_of(source), options.get("op") or "convert"
+    if held.size * _core.operand_count(op) > _WIDEST_QUICK_INPUT and not options.get("complete"):
         options.setdefault("cover", "edges")
     report = _checks.check(f, source=source, to=to, **options)
     if report.passed:
@@ -42,9 +42,10 @@ def assert_converts(
     witness = report._outcome.smallest_witness()
     lines = [_call("halfulp.check", _name_of(f), keywords)]
     is_wired = options.get("lanes") or options.get("supply_random")
-    if witness and witness[1] and not is_wired:
+    if witness and witness[1] and not is_wired and op.lower() != "dot":
         library = library_named(options.get("array") or "numpy", options.get("device"))
-        lines.insert(0, f"{_name_of(f)}({library.literal(witness[1], held)})")
+        operands = ", ".join(library.literal(bits, held) for bits in witness[1].split())
+        lines.insert(0, f"{_name_of(f)}({operands})")
     cause = None
     if report.summary["mismatch"] > 0:
         wanted = {

@@ -8,6 +8,7 @@
 #include <bit>
 
 #include "halfulp/names.hpp"
+#include "impl/elements.hpp"
 #include "memory.hpp"
 #include "subjects/buffers.hpp"
 
@@ -44,14 +45,39 @@ std::vector<OutputRun> runs_on_device(nb::handle subject, std::uint32_t first,
   return runs;
 }
 
-WiredFunction wired_function_of(nb::handle subject, std::size_t lanes) {
+/// `method` takes a list with the bytes of each operand.
+WiredFunction wired_function_of(nb::handle subject, const char* method, auto... more) {
   return [=](std::span<const std::span<const std::uint8_t>> operands, std::span<std::uint8_t> out) {
     const nb::gil_scoped_acquire locked;
     nb::list arrays;
     for (const auto& bytes : operands) arrays.append(copy_for_python(bytes.data(), bytes.size()));
-    const Bytes results(subject.attr("convert_wired")(arrays, lanes));
+    const Bytes results(subject.attr(method)(arrays, more...));
     results.require_size(out.size());
     std::ranges::copy(results.span(), out.begin());
+  };
+}
+
+DotFunction dot_function_of(nb::handle subject, ElementSizes sizes) {
+  return [=](std::span<const Terms> rows) {
+    std::vector<std::uint64_t> sums(rows.size());
+    if (rows.empty()) return sums;
+    const std::size_t length = rows.front().a.size();
+    const nb::gil_scoped_acquire locked;
+    const NewBytes a(rows.size() * length * sizes.in);
+    const NewBytes b(rows.size() * length * sizes.in);
+    const NewBytes c(rows.size() * sizes.out);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      for (std::size_t i = 0; i < length; ++i) {
+        store_element(a.data, sizes.in, row * length + i, rows[row].a.at(i));
+        store_element(b.data, sizes.in, row * length + i, rows[row].b.at(i));
+      }
+      store_element(c.data, sizes.out, row, rows[row].operands.c);
+    }
+    const Bytes results(subject.attr("dot")(a.array, b.array, c.array));
+    results.require_size(rows.size() * sizes.out);
+    for (std::size_t row = 0; row < rows.size(); ++row)
+      sums[row] = load_element(results.data(), sizes.out, row);
+    return sums;
   };
 }
 
@@ -67,26 +93,35 @@ Array copy_of(nb::handle host_array) {
 
 }  // namespace
 
-ConverterSpec converter_of(nb::handle subject, Keywords& keywords) {
+ConverterSpec converter_of(nb::handle subject, Op op, Keywords& keywords) {
   const ElementSizes sizes{nb::cast<std::size_t>(subject.attr("in_size")),
                            nb::cast<std::size_t>(subject.attr("out_size"))};
   const bool finds_runs = nb::cast<bool>(subject.attr("finds_runs"));
   ConverterSpec spec;
+  spec.wiring = {.lanes = keywords.number("lanes"),
+                 .lane_order = keywords.text("lane-order"),
+                 .supplies_random = keywords.flag("supply-random"),
+                 .ignores_spare_bits = keywords.flag("ignore-spare-bits")};
+  spec.length = keywords.number("length");
+  if (op == Op::dot) {
+    spec.dot = dot_function_of(subject, sizes);
+    return spec;
+  }
+  if (op != Op::convert) {
+    spec.wired_function = wired_function_of(subject, "operate");
+    return spec;
+  }
   spec.function = [=](const void* in, void* out, std::size_t count, std::uint64_t /*index*/) {
     const nb::gil_scoped_acquire locked;
     const Bytes results(subject.attr("convert")(copy_for_python(in, count * sizes.in)));
     results.require_size(count * sizes.out);
     std::copy_n(results.data(), results.size(), static_cast<std::uint8_t*>(out));
   };
-  spec.wiring = {.lanes = keywords.number("lanes"),
-                 .lane_order = keywords.text("lane-order"),
-                 .supplies_random = keywords.flag("supply-random"),
-                 .ignores_spare_bits = keywords.flag("ignore-spare-bits")};
   if (spec.wiring.has_other_operands()) {
     // An array has whole bytes for each element.
     if (spec.wiring.lanes && nb::cast<bool>(subject.attr("has_narrow_lanes")))
       spec.wiring.lane_bits = 8;
-    spec.wired_function = wired_function_of(subject, spec.wiring.lane_count());
+    spec.wired_function = wired_function_of(subject, "convert_wired", spec.wiring.lane_count());
   }
   spec.range = [=](std::uint32_t first, std::uint64_t count) {
     const nb::gil_scoped_acquire locked;

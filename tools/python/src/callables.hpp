@@ -9,7 +9,7 @@
 namespace halfulp::python {
 
 /// Takes the keywords that say how it is wired.
-ConverterSpec converter_of(nb::handle subject, Keywords& keywords);
+ConverterSpec converter_of(nb::handle subject, Op op, Keywords& keywords);
 ConverterSpec quantizer_of(nb::handle subject);
 
 /// Copies nothing, so the `HostArray` must outlive it.

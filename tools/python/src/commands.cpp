@@ -24,7 +24,8 @@ std::optional<Cover> cover_in(Keywords& keywords) {
 }
 
 void require_callable(const Keys& keys, const ConverterSpec& spec) {
-  if (keys.has("seed") && !keys.has_unknown_bits() && !spec.wiring.supplies_random)
+  if (keys.op() == Op::convert && keys.has("seed") && !keys.has_unknown_bits() &&
+      !spec.wiring.supplies_random)
     throw UsageError(
         message("a seed draws R by position, which the function is not told; fix R with {}, or "
                 "hand it over with {}",
@@ -37,7 +38,7 @@ nb::tuple check_function(nb::handle subject, const nb::dict& given, nb::object o
   Work work(keywords, std::move(on_progress));
   api::SweepRequest request;
   request.keys = keywords.keys();
-  request.converter = converter_of(subject, keywords);
+  request.converter = converter_of(subject, request.keys.op(), keywords);
   request.cover = cover_in(keywords);
   if (const auto shard = keywords.text("shard")) request.shard = Shard::parse(*shard);
   request.noise_seed = keywords.number("noise-seed").value_or(request.noise_seed);
@@ -149,7 +150,7 @@ Diagnosed diagnose_either(nb::handle subject, const nb::dict& given, nb::object 
   request.options = keywords.file_options();
   request.output_bits = keywords.number("output-bits");
   if (!subject.is_none()) {
-    request.converter = converter_of(subject, keywords);
+    request.converter = converter_of(subject, request.options.keys.op(), keywords);
     require_callable(request.options.keys, request.converter);
   }
   keywords.finish("diagnose");

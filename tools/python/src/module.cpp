@@ -38,6 +38,11 @@ NB_MODULE(_core, module) {
     const Format format = parse_format(name);
     return nb::make_tuple(format_name(format), format.element_size(), format.width());
   });
+  module.def("operand_count", [](const std::string& op) {
+    Keys keys;
+    keys.set("op", op);
+    return operand_count(keys.op());
+  });
   bind_memory(module);
   bind_converters(module);
   bind_outcomes(module);

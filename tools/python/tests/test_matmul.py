@@ -239,7 +239,7 @@ def test_bad_arguments(arrays, keywords, words):
 
 
 def test_bad_types():
-    with pytest.raises(TypeError, match="result has dtype complex64.*to="):
+    with pytest.raises(TypeError, match=r"result has dtype complex64.*to="):
         halfulp.check_matmul(A, B, RESULT.astype("c8"))
     with pytest.raises(TypeError, match="unexpected keyword argument 'device'"):
         halfulp.check_matmul(A, B, RESULT, device="cpu")
