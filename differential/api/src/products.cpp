@@ -148,6 +148,9 @@ Report check_matmul(const MatmulRequest& request, const Context& context) {
       product_of(request), keys, context.threads,
       [&](double share) { context.reach("checking", done += share); }, FileReport("matmul"),
       report);
+  // An element's place names its row and column, which are too long to list.
+  for (Failure& failure : report.files.back().failures) failure.input.operands.clear();
+  if (report.bound) report.bound->worst.input.operands.clear();
   return report;
 }
 

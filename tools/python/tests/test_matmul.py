@@ -109,7 +109,8 @@ def test_a_unit_is_followed_bit_for_bit(claim, group, kept_bits):
     assert halfulp.check_matmul(a, b, result, c=c, **claim).summary["match"] == result.size
     assert not halfulp.check_matmul(a, b, by_unit(a, b, c, group, kept_bits + 1), c=c, **claim)
     result.view("u4")[20, 7] += 1
-    assert places(halfulp.check_matmul(a, b, result, c=c, **claim)) == [[20, 7]]
+    report = halfulp.check_matmul(a, b, result, c=c, **claim)
+    assert places(report) == [[20, 7]] and len(str(report)) < 1000
     assert halfulp.check_matmul(a, b, result, c=c, tolerance=1, **claim)
 
 

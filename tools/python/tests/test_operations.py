@@ -64,7 +64,7 @@ def test_a_dot_product_gets_rows():
             lambda a, b, c: running_sum(a, b, c) - c, accumulate="f32", **DOT
         )
     found = halfulp.diagnose(running_sum, **DOT)
-    assert found.explained and "running sum" in str(found)
+    assert found.explained and "accumulate=f32 with running-sum" in str(found)
 
 
 def test_a_capture_replays(tmp_path):
