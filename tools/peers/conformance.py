@@ -35,7 +35,8 @@ share a row. In the cells:
 ARITHMETIC = """\
 `{command}` writes this table. Results are in the format of the operands.
 "All inputs" is every combination of operands, and "sampled" is the
-[directed ones](sweeps.md#arithmetic). An empty cell was not run.{not_run}
+[directed ones](sweeps.md#arithmetic). An empty cell was not run. Arithmetic is expected to follow
+the host's rounding mode and flushing, so those two dependences are left out.{not_run}
 
 """
 
@@ -105,9 +106,11 @@ def _cell(subject: Subject, page: Page, *, exhaustive: bool) -> str:
         is_whole = sweep["coverage"] == "exhaustive"
         extent = "all inputs" if is_whole else f"{summary['checked']:,} sampled"
         lines = [f"exact on {extent}{' †' if summary['unspecified'] else ''}"]
-    if dependences(sweep):
-        lines.append(f"depends on {', '.join(probe['probe'] for probe in dependences(sweep))}")
-    for probe in dependences(sweep):
+    expected = () if subject.conversion.op == "convert" else ("host-rounding", "flush-to-zero")
+    found = [probe for probe in dependences(sweep) if probe["probe"] not in expected]
+    if found:
+        lines.append(f"depends on {', '.join(probe['probe'] for probe in found)}")
+    for probe in found:
         witness = f"{subject.conversion}: {probe['witness']}"
         page.dependences.setdefault((_library_of(subject), probe["probe"]), witness)
     return "<br>".join(lines)
