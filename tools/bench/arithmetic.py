@@ -16,7 +16,7 @@ static __m256 load(const std::uint16_t* x) {
   return _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(x)));
 }
 
-extern "C" __attribute__((noinline)) void operate(const std::uint16_t* a, const std::uint16_t* b,
+extern "C" __attribute__((noipa)) void operate(const std::uint16_t* a, const std::uint16_t* b,
                                                   const void*, std::uint16_t* out, std::size_t n) {
   std::size_t i = 0;
   for (; i + 8 <= n; i += 8)
