@@ -10,6 +10,22 @@
 #include "model/comparison.hpp"
 
 namespace halfulp {
+namespace {
+
+std::uint64_t count_differences(const Format format, const void* observed, const void* expected,
+                                std::size_t count) {
+  return with_element_type(format.element_size(), [&](auto zero) {
+    std::uint64_t differences = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!bits_match(format, load_element(observed, sizeof zero, i),
+                      load_element(expected, sizeof zero, i)))
+        ++differences;
+    }
+    return differences;
+  });
+}
+
+}  // namespace
 
 OperandFunction scalar_arithmetic(const Operation& operation) {
   return [operation](std::span<const void* const> in, void* out, std::size_t count,
@@ -123,7 +139,15 @@ void CaseComparer::find_differences(const CaseRange& range, std::uint64_t first,
     if (words_ == nullptr)
       i += skip_matching(to, observed_.data() + i * out_size_, expected_.data() + i * out_size_,
                          end - i);
-    for (const std::size_t stop = std::min(end, i + one_by_one); i < stop; ++i) {
+    const std::size_t stop = std::min(end, i + one_by_one);
+    // A wrong converter may have billions, so this way is kept short.
+    if (words_ == nullptr && !range.tolerance &&
+        findings.differences.size() >= range.most_differences) {
+      findings.unlisted_differences += count_differences(
+          to, observed_.data() + i * out_size_, expected_.data() + i * out_size_, stop - i);
+      i = stop;
+    }
+    for (; i < stop; ++i) {
       const std::uint64_t bits = observed_at(i);
       const std::uint64_t expected = load_element(expected_.data(), out_size_, i);
       if (bits == expected) continue;
