@@ -11,6 +11,7 @@ except ImportError:
     skip("it needs Python's jsonschema")
 
 FIRST = STORED / "1"
+DOT = "schema,op,from,to,a,b,output\n2,dot,f16,f32,3c00 4000,3c00 4000,40a00000\n"
 TENSORS = ROOT / "differential/tests/data"
 
 
@@ -66,6 +67,7 @@ class Schemas(ScratchTest):
                 TENSORS / "conventions.inputs.safetensors",
             ],
             sweep,
+            [self.write("dot.csv", DOT), "--accumulate", "f32"],
             [*sweep, "--round", "stochastic"],
             [self.write("runs.csv", "# schema: 2\n" + keys + "input,input_last,output\n0,9,0\n")],
             [*sweep, "--text-cmd", "tac", "--profile", "hip"],
@@ -84,6 +86,7 @@ class Schemas(ScratchTest):
         commands = [
             [FIRST / "ties.csv", "--save-profile", profile],
             [FIRST / "pairs.csv"],
+            [self.write("dot.csv", DOT), "--unit", "volta"],
             [self.write("both.csv", "from,to,input,output\nf32,f16,0,0\nf32,f16,0,7\n")],
             [TENSORS / "faults.safetensors"],
             ["missing.csv"],
