@@ -33,10 +33,11 @@ for argument in "$@"; do
 done
 
 forbid() {
-  if grep -rnE --include='*.[ch]pp' --include='*.py' --exclude-dir=tests -- "$2" .; then fail "$1"; fi
+  if grep -rnP --include='*.[ch]pp' --include='*.py' --exclude-dir=tests -- "$2" .; then fail "$1"; fi
 }
 forbid "an include goes round the layers" '#include *["<](.*\.\./|/)'
-forbid "a layer spells a flag" "(^|[ \"'(])--[a-z]+(-[a-z]+)*([ \"',:]|\.?$)"
+# --cuda-host-only is the compiler's, not verify's.
+forbid "a layer spells a flag" "(^|[ \"'(])--(?!cuda-host-only)[a-z]+(-[a-z]+)*([ \"',:]|\.?$)"
 forbid "a layer spells a flag" '--\{|"--"'
 forbid "a layer prints" '\b(stdout|stderr|std::cout|std::cerr|fmt::print)\b'
 forbid "a layer reads or changes the process's state" '\b(getenv|setenv)\b|sigaction|SIG_IGN|/proc/self|\bchdir\('

@@ -133,24 +133,29 @@ UnitAnswer run_unit(const MatrixUnit& unit, const Conversion& conversion, const 
   return UnitRun(unit, conversion, dot).run();
 }
 
-double error_growth(const Format& accumulator, std::uint64_t terms) {
+ErrorGrowth error_growth(const Format& accumulator, std::uint64_t terms) {
   constexpr double above_the_error_of_libm = 1 + 0x1p-40;
   constexpr double far_past_any_format = 0x1p900;
-  const double last_place = std::ldexp(1.0, -accumulator.mantissa_bits);
-  return std::min(std::expm1(static_cast<double>(terms) * std::log1p(last_place)),
-                  far_past_any_format) *
-         above_the_error_of_libm;
+  const auto change = [&](double sign) {
+    const double last_place = std::ldexp(sign, -accumulator.mantissa_bits);
+    return terms == 0 ? 0
+                      : sign * std::expm1(static_cast<double>(terms) * std::log1p(last_place)) *
+                            above_the_error_of_libm;
+  };
+  return {std::min(change(1), far_past_any_format), std::min(change(-1), 1.0)};
 }
 
 // With m terms that are not zero, each passes through at most m roundings: its own, and one for
-// each addition. Every rounding is off by less than u of its value, in any mode, which gives the
-// bound of Higham, "Accuracy and Stability of Numerical Algorithms", section 3.1, with u a whole
-// last place. A rounding that underflows is off by less than the least step instead.
+// each addition. In any mode, a rounding multiplies by a factor between 1 - u and 1 + u. So each
+// term is multiplied by one between (1 - u)^m and (1 + u)^m (Higham, "Accuracy and Stability of
+// Numerical Algorithms", section 3.1). A rounding that underflows is off by less than the least
+// step instead.
 SumBound bound_of_sum(const Format& accumulator, const Conversion& conversion, const Dot& dot) {
-  Value size;
+  std::array<Value, 2> sizes;  // Of the positive terms, and of the negative.
   std::uint64_t terms = 0;
   const auto add = [&](const Value& term) {
     if (!is_nonzero_number(term)) return;
+    Value& size = sizes.at(term.negative ? 1 : 0);
     size = plus(size, {.magnitude = term.magnitude});
     ++terms;
   };
@@ -158,14 +163,27 @@ SumBound bound_of_sum(const Format& accumulator, const Conversion& conversion, c
   for (std::size_t i = 0; i < dot.a.size(); ++i)
     add(times(read_input(conversion, dot.a[i]), read_input(conversion, dot.b[i])));
 
+  const ErrorGrowth growth = error_growth(accumulator, terms);
+  const Value gain = decode(f64, std::bit_cast<std::uint64_t>(growth.gain));
+  const Value loss = decode(f64, std::bit_cast<std::uint64_t>(growth.loss));
   const bool flushes = conversion.policy.flush != Flush::none;
-  const std::int64_t least =
-      detail::min_exponent(accumulator) - (flushes ? 0 : accumulator.mantissa_bits);
-  const Value underflows{.magnitude = {Integer(terms) * (flushes ? 2 : 1), least}};
-  const Value growth = decode(f64, std::bit_cast<std::uint64_t>(error_growth(accumulator, terms)));
-  const Value error = plus(times(growth, plus(size, underflows)), underflows);
-  return {error.magnitude, size.magnitude,
-          compare(plus(size, error).magnitude, max_magnitude(accumulator)) > 0};
+  const Value each_underflow{
+      .magnitude = {flushes ? 2 : 1,
+                    detail::min_exponent(accumulator) - (flushes ? 0 : accumulator.mantissa_bits)}};
+  const Value underflows = times(each_underflow, {.magnitude = {terms}});
+  const Value max{.magnitude = max_magnitude(accumulator)};
+  const auto overflows = [&](const Value& size) {
+    return compare(plus(size, times(gain, size)).magnitude, max.magnitude) > 0;
+  };
+  const auto side = [&](const Value& own, const Value& opposite) {
+    const Value error =
+        plus(plus(times(gain, plus(own, underflows)), times(loss, opposite)), underflows);
+    const bool is_clamped = compare(opposite.magnitude, max.magnitude) > 0;
+    const Value clamped_away{.magnitude = is_clamped ? distance(opposite.magnitude, max.magnitude)
+                                                     : Magnitude{}};
+    return SumBound::Side{error.magnitude, overflows(own), plus(error, clamped_away).magnitude};
+  };
+  return {side(sizes[1], sizes[0]), side(sizes[0], sizes[1]), terms};
 }
 
 }  // namespace halfulp::oracle

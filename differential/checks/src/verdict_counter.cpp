@@ -1,5 +1,7 @@
 #include "verdict_counter.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "classify.hpp"
@@ -61,9 +63,16 @@ void VerdictCounter::count_matches(std::uint64_t count) {
 void VerdictCounter::count_bound(const Observation& observation, const Judgement& judgement,
                                  BoundShare used) {
   std::optional<BoundUse>& bound = report_.bound;
-  used.is_vacuous = used.is_vacuous || (bound && bound->largest.is_vacuous);
-  if (!bound || used.share > bound->largest.share) bound = {used, describe(observation, judgement)};
-  bound->largest.is_vacuous = used.is_vacuous;
+  if (!bound || used.share > bound->share) bound = {used.share, describe(observation, judgement)};
+  if (used.is_vacuous && judgement.verdict != Verdict::mismatch) count_vacuous_bounds(1);
+}
+
+void VerdictCounter::count_vacuous_bounds(std::uint64_t count) {
+  file_.add_gap({Gap::Kind::sampled,
+                 {file_.path},
+                 fmt::format("the bound for so many terms in {} is wider than a usual sum of them",
+                             keys_.get("accumulate")),
+                 count});
 }
 
 void VerdictCounter::count_fairness(Fairness fairness) {

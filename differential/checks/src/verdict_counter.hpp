@@ -18,6 +18,7 @@ class VerdictCounter {
 
   /// For results that were found right without a judge.
   void count_matches(std::uint64_t count);
+  void count_vacuous_bounds(std::uint64_t count);
   /// An unfair rounding is one mismatch.
   void count_fairness(Fairness fairness);
 

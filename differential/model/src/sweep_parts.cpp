@@ -82,8 +82,7 @@ void Report::add_sweep(const Report& part) {
     if (input_of(deviation.witness) < input_of(entry->second.witness))
       entry->second.witness = deviation.witness;
   }
-  if (part.bound && (!bound || part.bound->largest.share > bound->largest.share))
-    bound = part.bound;
+  if (part.bound && (!bound || part.bound->share > bound->share)) bound = part.bound;
   largest_distance = std::max(largest_distance, part.largest_distance);
   if (sweep && part.sweep) add_part(*sweep, *part.sweep);
   if (converter_failure.empty()) converter_failure = part.converter_failure;

@@ -243,6 +243,26 @@ bool is_schema_2_column(std::string_view name) {
   return schema_2_name(name, schema_2_keys) || schema_2_name(name, schema_2_columns);
 }
 
+std::optional<std::string_view> nearly_named_in_schema_2(std::string_view name) {
+  constexpr auto words_by_key = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"op", "op operation operator opcode"},
+      {"unit", "unit units core cores tensorcore mma"},
+      {"accumulate", "accumulate accumulator accumulation accum"},
+      {"group", "group groups groupsize"},
+      {"kept-bits", "kept keptbits"},
+      {"sum-bits", "sumbits"},
+      {"input_last", "last end stop until"},
+      {"c", "c acc addend bias"},
+      {"b", "b"},
+      {"flags", "flag exceptions fflags"},
+  });
+  const Words words = is_free_name(name) ? Words{} : words_of(name);
+  for (const auto& [key, others] : words_by_key) {
+    if (has_any(words, others)) return key;
+  }
+  return std::nullopt;
+}
+
 UnreadColumn::UnreadColumn(std::string name, std::size_t index)
     : name_(std::move(name)),
       index_(index),

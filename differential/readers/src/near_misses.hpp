@@ -22,6 +22,9 @@ bool is_free_name(std::string_view name);
 /// Whether a pairs file reads a column of this name only at schema 2.
 bool is_schema_2_column(std::string_view name);
 
+/// The name of schema 2 that this one was probably meant as. Only at schema 2 is that likely.
+std::optional<std::string_view> nearly_named_in_schema_2(std::string_view name);
+
 /// A column of a pairs file that is not read. Its name or its cells may show that it was meant to
 /// be.
 class UnreadColumn {

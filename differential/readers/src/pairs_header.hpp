@@ -43,6 +43,10 @@ class HeaderState {
       return true;
     }
     if (take_commented_header(comment)) return true;
+    // A name with blanks is a heading, unless its value is one word too.
+    if (const auto parts = split(comment, ":="); parts.size() == 2 && split(parts[1]).size() == 1 &&
+                                                 doubt_at_schema_2("key", parts[0]) && schema_ >= 2)
+      return false;
     report_missed_key(file_.line_number(), comment, sink_);
     return false;
   }
@@ -125,10 +129,24 @@ class HeaderState {
         report_missed_key(line, comment, sink_);
       }
     }
+    for (const auto& [line, note] : std::exchange(schema_2_doubts_, {})) {
+      if (are_read) sink_.gap(Gap::Kind::key, {line}, note, 1);
+    }
     for (const auto& [index, note] : std::exchange(schema_2_columns_, {})) {
       if (!are_read || !columns_.reads_at_schema_2(index))
         sink_.gap(Gap::Kind::key, {header_line_}, note, 1);
     }
+  }
+
+  bool doubt_at_schema_2(std::string_view what, std::string_view name) {
+    const auto key = nearly_named_in_schema_2(name);
+    if (key && schema_2_doubts_.size() < limits::title_lines) {
+      schema_2_doubts_.emplace_back(file_.line_number(),
+                                    fmt::format("the {} {} is ignored; it nearly names {}", what,
+                                                quote(trim(name)), quote(*key)));
+      has_changed_ = true;
+    }
+    return key.has_value();
   }
 
   void miss_key(const std::string& text) {
@@ -184,6 +202,8 @@ class HeaderState {
         schema_2_columns_.emplace_back(index, *note);
       } else if (note) {
         miss_key(*note);
+      } else if (!columns_.reads_at_schema_2(index) && index != columns_.flags) {
+        doubt_at_schema_2("column", name);
       }
       if (!column.is_settled()) doubtful_columns_.push_back(std::move(column));
     }
@@ -231,6 +251,7 @@ class HeaderState {
   std::vector<std::pair<std::size_t, std::string>> comments_;  // Those above the first header.
   std::vector<std::pair<std::size_t, std::string>> operation_comments_;
   std::vector<std::pair<std::size_t, std::string>> schema_2_columns_;  // Each index and its note.
+  std::vector<std::pair<std::size_t, std::string>> schema_2_doubts_;   // Each line and its note.
   std::size_t first_title_line_ = 0;
   Setting setting_;
   Setting pending_;  // Stated since the last row.

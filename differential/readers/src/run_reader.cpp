@@ -42,7 +42,11 @@ void RunReader::observe(Observation run, RunLedger* ledger, Series& series) {
     run.last_input = part.last != part.first ? std::optional(part.last) : std::nullopt;
     series.observe(run);
   };
-  if (ledger == nullptr || run.random || !output) {
+  has_rows_outside_ledgers_ = has_rows_outside_ledgers_ || run.random;
+  if (ledger != nullptr && run.random)
+    ledger = &by_random_.try_emplace({ledger, *run.random}, conversion.from, conversion.to)
+                  .first->second;
+  if (ledger == nullptr || !output) {
     has_rows_outside_ledgers_ = true;
     input != nullptr ? pass_on({first, last}) : series.observe(run);
     return;

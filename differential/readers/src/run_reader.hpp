@@ -28,6 +28,7 @@ class RunReader {
  private:
   Sink& sink_;
   std::map<std::string, RunLedger> ledgers_;
+  std::map<std::pair<const RunLedger*, std::uint64_t>, RunLedger> by_random_;
   std::uint64_t rows_ = 0;
   bool has_rows_outside_ledgers_ = false;
 };

@@ -89,6 +89,7 @@ std::string explanation_text(const Explanation& explanation, const Spelling& spe
   for (std::size_t i = 0; i < explanation.rules.size(); ++i)
     row(i == 0 ? "rule" : "", spell(explanation.rules[i]));
   row("result", exact_phrase(explanation.result));
+  if (explanation.presets.empty()) return page.take();
   page.line("");
   page.line("Under each preset, with the keys above kept:");
   for (const PresetResult& preset : explanation.presets) {

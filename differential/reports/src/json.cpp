@@ -102,7 +102,7 @@ std::string json_report(const Report& report, const Spelling& spell) {
   if (report.bound) {
     Document worst = failure_of(report.bound->worst);
     for (const char* key : {"verdict", "kind"}) worst.erase(key);
-    document["bound"] = {{"largest_share", report.bound->largest.share}, {"worst", worst}};
+    document["bound"] = {{"largest_share", report.bound->share}, {"worst", worst}};
   }
   if (report.tolerance)
     document["tolerance"] = {{"allowed", *report.tolerance},

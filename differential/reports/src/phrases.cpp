@@ -137,12 +137,9 @@ std::vector<std::string> caveats(const Report& report) {
   if (report.bound) {
     const Failure& worst = report.bound->worst;
     lines.push_back(fmt::format(
-        "Bound: at most {:.3g}% of it was used, at {}: {}, where the exact sum rounds to {}.{}",
-        100 * report.bound->largest.share, worst.location.text(), show(worst.observed).phrase(),
-        show(worst.expected).phrase(),
-        report.bound->largest.is_vacuous
-            ? " With so many terms in so narrow a format, it says little."
-            : ""));
+        "Bound: the worst result used {:.1f}% of it, at {}: {}, where the exact sum rounds to {}.",
+        100 * report.bound->share, worst.location.text(), show(worst.observed).phrase(),
+        show(worst.expected).phrase()));
   }
   if (report.tolerance)
     lines.push_back(fmt::format("Tolerance: {}; the largest distance seen is {}.",

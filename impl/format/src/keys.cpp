@@ -165,6 +165,11 @@ Keys Keys::overridden_by(const Keys& stronger) const {
     merged.values_.erase("random");
     merged.values_.erase("seed");
   }
+  // So are an unknown order and a matrix unit.
+  if (stronger.has("unit") || stronger.has("group")) merged.values_.erase("accumulate");
+  for (const char* key : {"unit", "group", "kept-bits", "sum-bits"}) {
+    if (stronger.has("accumulate")) merged.values_.erase(key);
+  }
   for (const auto& [key, value] : stronger.values_) merged.values_.insert_or_assign(key, value);
   return merged;
 }

@@ -38,15 +38,25 @@ struct UnitAnswer {
 
 UnitAnswer run_unit(const MatrixUnit& unit, const Conversion& conversion, const Dot& dot);
 
-/// How far from the exact dot product any sum in a format can be, before the last rounding.
+/// What a sum in some format can give before its last rounding, if every term is finite.
 struct SumBound {
-  Magnitude error;
-  Magnitude of_terms;  ///< The sum of the magnitudes of those that are finite.
-  bool may_overflow = false;
+  struct Side {
+    Magnitude error;  ///< How far it can be from the exact sum on this side.
+    bool may_overflow = false;
+    Magnitude error_if_clamped =
+        {};  ///< If an overflow on the other side stops at the largest value.
+  };
+  Side below;
+  Side above;
+  std::uint64_t terms = 0;  ///< That are not zero.
 };
 
-/// An upper bound on (1 + u)^terms - 1, where u is a whole last place of `accumulator`.
-double error_growth(const Format& accumulator, std::uint64_t terms);
+/// Upper bounds on (1 + u)^terms - 1 and on 1 - (1 - u)^terms, where u is a whole last place.
+struct ErrorGrowth {
+  double gain;
+  double loss;
+};
+ErrorGrowth error_growth(const Format& accumulator, std::uint64_t terms);
 
 SumBound bound_of_sum(const Format& accumulator, const Conversion& conversion, const Dot& dot);
 

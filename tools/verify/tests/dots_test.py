@@ -128,6 +128,36 @@ class Dots(ScratchTest):
             text += f"\n3c00 3c00,3c00 3c00,3f800000,{0x40400000 + steps:x}"
             self.assertEqual(self.report(text)["summary"][verdict], 1)
 
+    def test_an_overflow_excuses_only_what_it_can_give(self):
+        # 60000 + 60000, and then 60000 less, which a truncating sum in f16 makes 5504.
+        two, three = "7b53 7b53,3c00 3c00,0,", "7b53 7b53 fb53,3c00 3c00 3c00,0,"
+        rows = {
+            two + "7f800000": "unspecified",
+            two + "ff800000": "mismatch",
+            two + "7fc00000": "mismatch",
+            three + "45ac0000": "unspecified",
+            three + "c5ac0000": "mismatch",
+        }
+        for row, verdict in rows.items():
+            report = self.report(capture([], "accumulate: f16", a=[], b=[], c=[]) + "\n" + row)
+            self.assertEqual(report["summary"][verdict], 1, row)
+
+    def test_a_bound_that_says_little_is_a_gap_but_keeps_the_sign(self):
+        ones = " ".join(["3c00"] * 2000)
+        text = capture([], "accumulate: f16", a=[], b=[], c=[]) + f"\n{ones},{ones},0,"
+        self.assertEqual(self.report(text + "44fa0000")["gaps"][0]["kind"], "sampled-value")
+        self.assertEqual(self.report(text + "c4fa0000")["result"], "fail")
+
+    def test_a_flag_replaces_the_files_claim(self):
+        report = self.report(capture(by_unit(4, 23), "unit: hopper"), "--accumulate=f32")
+        self.assertEqual(report["result"], "pass")
+
+    def test_a_name_that_nearly_states_a_claim_is_a_gap(self):
+        text = capture(by_unit(4, 23), "unit: volta")
+        for wrong in ("# operation: add\n", "# group_size: 4\n", "# tensor-core: ada\n"):
+            self.assertEqual(self.report(wrong + text)["gaps"][0]["kind"], "unread-key")
+        self.assertIn("'c'", self.report(text.replace("b,c,", "b,c_in,"))["gaps"][0]["reason"])
+
     def test_special_values(self):
         rows = {
             "7c00,0,0,7fc00000": "match",

@@ -115,7 +115,7 @@ class Runs(ScratchTest):
     def test_a_run_may_have_its_random_bits(self):
         header = HEADER.replace("output", "output,random") + "# round: sra\n# random-bits: 2\n"
         rows = "3f800000,3f87ffff,3c,3\n3f880000,3f9fffff,3d,3\n3f800000,3f9fffff,3c,0\n"
-        summary = self.report(header + rows)["summary"]
+        summary = self.report(header + rows + rows)["summary"]
         self.assertEqual((summary["match"], summary["mismatch"]), (2**22, 0))
 
     def test_diagnosis_counts_every_input(self):

@@ -90,54 +90,90 @@ Magnitude last_rounding(const Conversion& conversion, const Magnitude& size) {
   return {1, is_nearest ? step - 1 : step};
 }
 
+/// The results that a sum can give, if it is off by no more than these.
+class ResultRange {
+ public:
+  ResultRange(const Conversion& conversion, const Value& exact, const Magnitude& below,
+              const Magnitude& above)
+      : to_(conversion.to),
+        low_(oracle::convert_value(conversion, moved_by(exact, below, true))),
+        high_(oracle::convert_value(conversion, moved_by(exact, above, false))) {}
+
+  [[nodiscard]] bool holds(std::uint64_t bits) const {
+    const std::uint64_t low = low_.result.bits;
+    const std::uint64_t high = high_.result.bits;
+    if (bits_match(to_, bits, low) || bits_match(to_, bits, high)) return true;
+    // An end that overflows to NaN bounds nothing, unless the other end has done so on its side.
+    if (detail::is_nan(to_, bits) || (detail::is_nan(to_, low) && detail::is_nan(to_, high)))
+      return false;
+    const std::uint64_t rank = detail::rank_of(to_, bits);
+    return (detail::is_nan(to_, low) || detail::rank_of(to_, low) <= rank) &&
+           (detail::is_nan(to_, high) || rank <= detail::rank_of(to_, high));
+  }
+
+  [[nodiscard]] std::string text() const {
+    return fmt::format("from {} to {}", show_value(to_, low_.result.bits),
+                       show_value(to_, high_.result.bits));
+  }
+
+ private:
+  Format to_;
+  oracle::Answer low_;
+  oracle::Answer high_;
+};
+
+/// Whether some order of summation could overflow, and so give a result that is not finite.
+bool may_overflow_to(const DotJudge& claim, const oracle::SumBound& bound, const Value& exact,
+                     const Value& result) {
+  const bool down = bound.below.may_overflow;
+  const bool up = bound.above.may_overflow;
+  if (result.kind != Value::Kind::nan) return exact.is_finite() && (result.negative ? down : up);
+  if (!claim.accumulator.has_infinity || !claim.conversion.to.has_infinity) return down || up;
+  return exact.is_finite() ? down && up : (exact.negative ? up : down);
+}
+
 Judgement judge_by_bound(const DotJudge& claim, const oracle::Dot& dot, std::uint64_t observed) {
   const Conversion& conversion = claim.conversion;
-  const Format& to = conversion.to;
   const Value exact = oracle::exact_dot(conversion, dot).value;
-  const auto rounded = [&](const Value& x) {
-    return oracle::convert_value(conversion, x).result.bits;
-  };
-  Judgement judgement{.verdict = Verdict::mismatch, .expected = Result{rounded(exact)}};
-  if (!is_code(to, observed)) return judgement;
+  Judgement judgement{.verdict = Verdict::mismatch,
+                      .expected = Result{oracle::convert_value(conversion, exact).result.bits}};
+  if (!is_code(conversion.to, observed)) return judgement;
   const oracle::SumBound bound = oracle::bound_of_sum(claim.accumulator, conversion, dot);
-  const std::uint64_t lowest = rounded(moved_by(exact, bound.error, true));
-  const std::uint64_t highest = rounded(moved_by(exact, bound.error, false));
-  const Value value = oracle::decode(to, observed);
-  bool is_within = bits_match(to, observed, lowest) || bits_match(to, observed, highest);
-  if (exact.is_finite() && value.is_finite()) {
-    const Magnitude error = distance_between(exact, value);
-    const auto is_between = [&](std::uint64_t low, std::uint64_t high) {
-      const std::uint64_t rank = detail::rank_of(to, observed);
-      return (detail::is_nan(to, low) || detail::rank_of(to, low) <= rank) &&
-             (detail::is_nan(to, high) || rank <= detail::rank_of(to, high));
-    };
-    // An end that overflows to NaN bounds nothing, unless the other end does so too.
-    is_within = is_between(lowest, highest) &&
-                (oracle::compare(error, bound.error) <= 0 || !bits_match(to, lowest, highest) ||
-                 !detail::is_nan(to, lowest));
-    const Magnitude reach = moved_by({.magnitude = exact.magnitude}, bound.error, false).magnitude;
-    const double share = ratio_of(
-        error,
-        moved_by({.magnitude = bound.error}, last_rounding(conversion, reach), false).magnitude);
-    // A result that was saturated or flushed is right, however far off it is.
-    judgement.bound = {
-        is_within ? std::min(share, 1.0) : share,
-        !bound.of_terms.is_zero() && oracle::compare(bound.error, bound.of_terms) >= 0};
-  }
-  if (is_within) {
+  const auto& [below, above, terms] = bound;
+  const ResultRange range(conversion, exact, below.error, above.error);
+  const Value value = oracle::decode(conversion.to, observed);
+  if (range.holds(observed)) {
     judgement.verdict = Verdict::match;
-  } else if (bound.may_overflow && !value.is_finite() &&
-             (exact.is_finite() || value.kind == Value::Kind::nan)) {
+  } else if (value.is_finite()
+                 ? ResultRange(conversion, exact, below.error_if_clamped, above.error_if_clamped)
+                       .holds(observed)
+                 : may_overflow_to(claim, bound, exact, value)) {
     judgement.verdict = Verdict::unspecified;
   } else if (exact.is_finite()) {
     judgement.reason =
-        fmt::format("a sum in {} gives from {} to {}", format_name(claim.accumulator),
-                    show_value(to, lowest), show_value(to, highest));
+        fmt::format("a sum in {} gives {}", format_name(claim.accumulator), range.text());
   }
+  if (!exact.is_finite()) return judgement;
+  BoundShare used{.is_vacuous = is_vacuous_bound(claim.accumulator, terms)};
+  if (value.is_finite() && judgement.verdict != Verdict::unspecified) {
+    const Value error = moved_by(value, exact.magnitude, !exact.negative);
+    const Magnitude& allowed = error.negative ? below.error : above.error;
+    const Magnitude reach = moved_by({.magnitude = exact.magnitude}, allowed, false).magnitude;
+    used.share = ratio_of(
+        error.magnitude,
+        moved_by({.magnitude = allowed}, last_rounding(conversion, reach), false).magnitude);
+    // A result that was saturated or flushed is right, however far off it is.
+    if (judgement.verdict == Verdict::match) used.share = std::min(used.share, 1.0);
+  }
+  judgement.bound = used;
   return judgement;
 }
 
 }  // namespace
+
+bool is_vacuous_bound(const Format& accumulator, std::uint64_t terms) {
+  return oracle::error_growth(accumulator, terms).gain * std::sqrt(static_cast<double>(terms)) >= 1;
+}
 
 std::optional<DotJudge> DotJudge::for_keys(const Keys& keys,
                                            std::optional<std::uint64_t> tolerance) {

@@ -18,6 +18,7 @@ namespace {
 /// What machine arithmetic can tell of one result.
 struct Glance {
   bool is_right = false;
+  bool is_vacuous = false;
   float share = 0;  // Of an accumulator's bound.
 };
 
@@ -83,8 +84,10 @@ class ProductScreen {
     }
     const double value = value_of(to, result, Flush::none);
     if (!std::isfinite(size) || !std::isfinite(value) || !is_code(to, result)) return {};
+    if (std::ilogb(std::abs(sum) + 0x1p-30 * size) >= detail::max_exponent(to)) return {};
+    Conversion rounding{f64, to, conversion_.round, conversion_.policy};
+    rounding.policy.overflow = OnOverflow::max;
     const auto rank = [&](double x) {
-      const Conversion rounding{f64, to, conversion_.round, conversion_.policy};
       return detail::rank_of(to, convert(rounding, std::bit_cast<std::uint64_t>(x)).bits);
     };
     // The exact sum is within this of ours, with room for the roundings below.
@@ -93,14 +96,17 @@ class ProductScreen {
     if (!claim_)
       return {value != 0 && rank(sum - doubt) == observed && rank(sum + doubt) == observed};
 
-    const double bound = oracle::error_growth(claim_->accumulator, terms) * size;
-    const double sure = bound * (1 - 0x1p-20) - doubt;
-    const double reach = std::abs(sum) + bound;
-    if (bound >= size || std::ilogb(reach) >= detail::max_exponent(to)) return {};
-    const int step = std::max(std::ilogb(reach), detail::min_exponent(to)) - to.mantissa_bits;
+    const auto [gain, loss] = oracle::error_growth(claim_->accumulator, terms);
+    const double above = (gain * (size + sum) + loss * (size - sum)) / 2;
+    const double below = (gain * (size - sum) + loss * (size + sum)) / 2;
+    const auto sure = [&](double bound) { return bound * (1 - 0x1p-20) - doubt * (1 + gain); };
+    const double bound = value < sum ? below : above;
+    const int step =
+        std::max(std::ilogb(std::abs(sum) + bound), detail::min_exponent(to)) - to.mantissa_bits;
     const double last_rounding =
         std::ldexp(1.0, conversion_.round <= Rounding::rnz ? step - 1 : step);
-    return {rank(sum - sure) <= observed && observed <= rank(sum + sure),
+    return {rank(sum - sure(below)) <= observed && observed <= rank(sum + sure(above)),
+            is_vacuous_bound(claim_->accumulator, terms),
             static_cast<float>(std::abs(value - sum) / (bound + last_rounding))};
   }
 
@@ -145,10 +151,12 @@ void check_product(const MatrixProduct& product, const Keys& keys, std::size_t t
   constexpr std::size_t stride = 1021;
   VerdictCounter counter(keys, report, file);
   std::uint64_t plainly_right = 0;
+  std::uint64_t vacuous = 0;
   for (std::size_t index = 0; index < glances.size(); ++index) {
     if (index % width == 0) on_progress(half_a_row);
     if (glances[index].is_right && index % stride != 0) {
       ++plainly_right;
+      vacuous += glances[index].is_vacuous ? 1 : 0;
       continue;
     }
     const Terms terms{Op::dot,
@@ -163,6 +171,7 @@ void check_product(const MatrixProduct& product, const Keys& keys, std::size_t t
     counter.count(observation, judge.judge(observation));
   }
   counter.count_matches(plainly_right);
+  if (vacuous > 0) counter.count_vacuous_bounds(vacuous);
   report.files.push_back(std::move(file));
 }
 

@@ -38,10 +38,11 @@ void explain_summing(Explanation& explanation, const Terms& terms) {
   const oracle::Dot dot{terms.a, terms.b, terms.operands.c};
   explanation.presets.clear();
   if (!claim->unit) {
+    const oracle::SumBound bound = oracle::bound_of_sum(claim->accumulator, conversion, dot);
     explanation.rules.emplace_back(fmt::format(
-        "A sum in {}, in any order, is within {} of the exact result before its last rounding.",
-        explanation.keys.get("accumulate"),
-        text_of({.magnitude = oracle::bound_of_sum(claim->accumulator, conversion, dot).error})));
+        "In any order, a sum in {} is at most {} below the exact result and {} above it.",
+        explanation.keys.get("accumulate"), text_of({.magnitude = bound.below.error}),
+        text_of({.magnitude = bound.above.error})));
     return;
   }
   const oracle::UnitAnswer answer = oracle::run_unit(*claim->unit, conversion, dot);

@@ -1,6 +1,8 @@
 #include "dots/search.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "checks/dots/inputs.hpp"
 #include "checks/judge.hpp"
@@ -43,14 +45,11 @@ class DotSearch {
       return diagnosis;
     }
     if (fitting.empty()) fitting = closest_of(all);
-    // Special values were left out of the search, and may still tell the candidates apart.
-    const auto whole =
-        std::ranges::find_if(fitting, [&](const Summer* each) { return misses_of(*each).empty(); });
-    if (whole != fitting.end()) std::rotate(fitting.begin(), whole, whole + 1);
+    keep_best_on_special_cases(fitting);
     const Rows missed = fitting.empty() ? wrong : misses_of(*fitting.front());
     diagnosis.explained = diagnosis.of - missed.size();
-    diagnosis.confirmed =
-        diagnosis.explained - std::min<std::size_t>(diagnosis.explained, refuting_.size());
+    if (missed.empty()) diagnosis.confirmed = plain_cases_.size() - refuting_.size();
+    if (!missed.empty() && !fitting.empty()) fitting.resize(diagnosis.explained > 0 ? 1 : 0);
     diagnosis.models = models_of(fitting, wrong);
     if (!missed.empty()) {
       diagnosis.remainder = {
@@ -116,6 +115,28 @@ class DotSearch {
       if (!gives(summer, cases_[i])) missed.push_back(sample_.rows()[i]);
     }
     return missed;
+  }
+
+  /// Special values were left out of the search, and may still tell the candidates apart.
+  void keep_best_on_special_cases(std::vector<const Summer*>& fitting) const {
+    constexpr std::size_t most_tried = 64;
+    std::vector<std::size_t> special;
+    for (std::size_t i = 0; i < cases_.size() && special.size() < most_tried; ++i) {
+      if (!is_plain(cases_[i])) special.push_back(i);
+    }
+    std::map<const Summer*, std::ptrdiff_t> misses;
+    std::ptrdiff_t fewest = std::ssize(special);
+    for (const Summer* summer : special.empty() ? std::vector<const Summer*>() : fitting) {
+      const auto claim =
+          summer->unit ? DotJudge::for_keys(summer->model(declared()).keys, {}) : std::nullopt;
+      misses[summer] = std::ranges::count_if(special, [&](std::size_t i) {
+        return !gives(*summer, cases_[i]) &&
+               (!claim ||
+                claim->judge(sample_.rows()[i]->observation).verdict == Verdict::mismatch);
+      });
+      fewest = std::min(fewest, misses[summer]);
+    }
+    std::erase_if(fitting, [&](const Summer* summer) { return misses[summer] > fewest; });
   }
 
   /// The one that gives most of some cases, if that is three quarters of them.

@@ -58,12 +58,12 @@ struct Failure {
 /// How much of the bound on a sum of unknown order a result used.
 struct BoundShare {
   double share = 0;
-  bool is_vacuous = false;  ///< The bound is as large as all the terms together.
+  bool is_vacuous = false;  ///< The bound is so wide that a pass says little.
 };
 
 struct BoundUse {
-  BoundShare largest;  ///< It is vacuous if any was.
-  Failure worst;       ///< The result with that share, which may well be right.
+  double share = 0;  ///< The largest.
+  Failure worst;     ///< The result with that share, which may well be right.
 };
 
 struct Remark {

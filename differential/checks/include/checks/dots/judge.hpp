@@ -8,6 +8,9 @@
 
 namespace halfulp {
 
+/// Whether it is wider than the usual sum of so many terms with random signs, so that 0 would pass.
+bool is_vacuous_bound(const Format& accumulator, std::uint64_t terms);
+
 /// Judges dot products that are not claimed to be exact: by a matrix unit, or by the bound of an
 /// accumulator.
 class DotJudge {
