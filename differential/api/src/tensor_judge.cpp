@@ -229,10 +229,30 @@ TensorVerdict TensorJudge::verdict_on(const std::vector<Layout>& layouts,
   return std::move(other.outcome.report.relative_error < lossless ? other : verdict);
 }
 
+void TensorJudge::finish() const {
+  option_use_.finish(report_);
+  if (!of_small_tensors_ || report_.files.empty()) return;
+  FairnessClaim claim(options_.keys);
+  claim.earlier_tests = report_.fairness_tests();
+  Fairness together = judge_fairness(*of_small_tensors_, claim);
+  // Each tensor may have started from the same seed, so only a fixed mode is sure to be a fault.
+  if (together.faults.empty() || together.faults.front().name != "not-random") return;
+  together.subject = "the small tensors together";
+  FileReport& file = report_.files.back();
+  if (const auto failure = file.add_fairness(together, {file.path, 0, together.subject})) {
+    file.failures.push_back(*failure);
+    ++file.counts.mismatch;
+  }
+}
+
 void TensorJudge::judge_layouts(const std::vector<Layout>& layouts, const Premises& premises,
                                 FileReport& file) {
   TensorVerdict verdict = verdict_on(layouts, premises);
   judge_rounding(verdict, report_.fairness_tests() + file.fairness.size(), file);
+  if (verdict.outcome.fairness && !file.fairness.empty() && !file.fairness.back().is_conclusive) {
+    if (!of_small_tensors_) of_small_tensors_ = std::make_unique<FairnessTally>();
+    *of_small_tensors_ += *verdict.outcome.fairness;
+  }
   const Layout& layout = verdict.reading.layout;
   TensorReport& report = verdict.outcome.report;
   report.models = verdict.found.models;

@@ -29,8 +29,8 @@ class TensorJudge {
   /// For a set that is a whole checkpoint: enters a mismatch if nothing in it was quantised as
   /// declared.
   void judge_whole(FileReport& file) const;
-  /// Reports the options that applied to nothing.
-  void finish() const { option_use_.finish(report_); }
+  /// Reports the options that applied to nothing, and what only all the tensors together show.
+  void finish() const;
 
  private:
   void judge_without_original(const TensorParts& parts, FileReport& file) const;
@@ -54,6 +54,7 @@ class TensorJudge {
   std::unique_ptr<Statements> statements_;
   std::unique_ptr<RelatedOriginals> related_;
   RulePrecedents precedents_;
+  std::unique_ptr<FairnessTally> of_small_tensors_;  // Each too small for a test of fairness.
   std::map<std::string, std::size_t> view_of_stack_;  // The one by which a slice of it has passed.
 };
 

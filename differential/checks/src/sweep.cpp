@@ -229,6 +229,8 @@ void sweep(const Setting& setting, const SubjectFactory& start, const SweepOptio
     workers[0].work(workload, start);
   }
   gather(workers, options, report);
+  if (has_unknown_bits && options.shard.index != 1)
+    report.files.back().add_note("this shard checks only for neighbours; shard 1 tests fairness");
   shape_rows(options, workload.is_range() && !conversion.random.seeded && !has_unknown_bits);
   if (workload.has_untried_combinations(conversion)) note_untried_combinations(options, report);
   try {

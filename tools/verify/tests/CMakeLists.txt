@@ -26,7 +26,10 @@ add_script_test("our JSON files fit their schemas" schemas_test.py)
 add_script_test("the examples in the README and the manual run" examples_test.py)
 add_script_test("checkpoints are held to their claims, and faults are named" checkpoints_test.py)
 add_script_test("runs stand for every input in them" runs_test.py)
-add_script_test("stochastic rounding is held to its fractions" stochastic_test.py)
+add_script_test("stochastic rounding is held to its fractions" stochastic_test.py
+  ARGUMENTS Captures)
+add_script_test("live stochastic rounding is held to its fractions" stochastic_test.py
+  LABELS full ARGUMENTS Live)
 add_script_test("stochastic tensors are held to their fractions" stochastic_tensors_test.py)
 add_script_test("captures of arithmetic get their exact results" operations_test.py)
 add_script_test("dot products are held to their units and bounds" dots_test.py)

@@ -71,6 +71,19 @@ class Tensors(ScratchTest):
         self.assertIn("m.weight[7,9]", report["failures"][0]["location"])
         self.assertEqual(report["tensors"][0]["models"][0]["faults"], ["not-a-neighbour"])
 
+    def test_the_last_rows_are_tested_apart(self):
+        noise = np.where(np.arange(len(FAIR))[:, None] < 122, FAIR, 0.5)
+        self.assertIn("part", self.report(cast(noise), "--round=stochastic")["failures"][0]["reason"])
+
+    def test_tensors_too_small_to_tell_are_tested_together(self):
+        pieces = ORIGINAL[:, :64]
+        original = self.write("a.safetensors", q.safetensors({f"t{i}": q.f32(x) for i, x in enumerate(pieces)}))
+        for noise, result in [(FAIR[0, :64], "pass"), (0.5, "fail")]:
+            tensors = {f"t{i}": ("F8_E4M3", encode(q.E4M3, x, noise)) for i, x in enumerate(pieces)}
+            path = self.write("b.safetensors", q.safetensors(tensors))
+            report = report_of("replay", path, "--inputs", original, "--round=stochastic")
+            self.assertEqual((report["result"], report["complete"]), (result, False))
+
     def test_scales_are_still_held_to_their_rule(self):
         parts = mxfp4(FAIR)
         parts["_scale"][1][3, 4] += 1

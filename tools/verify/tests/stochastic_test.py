@@ -1,9 +1,14 @@
-"""Stochastic rounding with unknown bits, in captures and live. The converters are written here."""
+"""Stochastic rounding with unknown bits, in captures and live. The converters are written here.
+
+Further arguments name the classes to run.
+"""
 
 import os
+import sys
+import unittest
 from pathlib import Path
 
-from scripting import ScratchTest, main, report_of, skip, verify
+from scripting import ScratchTest, report_of, skip, verify
 
 try:
     import numpy as np
@@ -121,6 +126,9 @@ class Live(ScratchTest):
         noises = [
             *NOISES.items(),
             ("same-noise", "np.repeat(g.integers(0, 65536, u.size), 2)[:u.size]"),
+            ("same-noise", "np.resize(g.integers(0, 65536, 4096), u.size)"),
+            ("not-random", f"np.where(np.arange(u.size) < u.size // 32 * 32, {FAIR}, 32768)"),
+            ("biased", f"np.where(np.arange(u.size) % 64 == 5, 32768, {FAIR})"),
             ("not-random", "(u * 2654435761 >> 16) & 0xffff"),
             ("too-few-random-bits", "(g.integers(0, 32, u.size) << 11) + 1024"),
             ("biased", f"np.where(u & 0x7f800000, {FAIR}, 32768)"),
@@ -149,4 +157,4 @@ class Live(ScratchTest):
         self.assertIn("sra", verify("gen", *KEYS).stderr)
 
 
-main()
+unittest.main(argv=[sys.argv[0], *sys.argv[2:]])

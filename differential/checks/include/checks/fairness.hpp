@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
-#include <optional>
+#include <vector>
 
 #include "format/keys.hpp"
 #include "model/fairness.hpp"
@@ -30,14 +30,12 @@ struct FairnessTally {
   static constexpr std::size_t tail_bits = 24;
   using Coarse = std::array<Share, coarse_ranges>;
 
-  /// Values must come in the order of their positions, if they have any.
-  void add(const Chance& chance, bool went_up);
+  /// `position` is the value's place among `length` elements. Without a length, it has none.
+  void add(const Chance& chance, bool went_up, std::uint64_t position, std::uint64_t length);
   /// A value that had two neighbours, and took neither.
   void add_stray() { ++strays; }
-  /// One of the two, or nothing if chance plays no part in the value.
+  /// One of the two, with no position. It does nothing if chance plays no part in the value.
   void add(const Observation& observation, const Format& to, const Neighbours& neighbours);
-  /// The next value is at an even position, and so is not paired with the last.
-  void start_pair() { unpaired_.reset(); }
   FairnessTally& operator+=(const FairnessTally& other);
 
   std::array<std::array<Share, fine_ranges>, 2> by_sign = {};
@@ -49,12 +47,22 @@ struct FairnessTally {
   std::uint64_t strays = 0;
   std::uint64_t not_nearest = 0;
 
-  /// Pairs of adjacent values, and how many are crossed: the lower fraction went up and the higher
-  /// did not. That never happens if they share their random bits.
-  Share pairs;
+  // By position, and then by the half that the fraction is in.
+  using Halves = std::array<Share, 2>;
+  std::array<Halves, 64> by_lane = {};
+  std::array<Halves, 32> by_part = {};
+  std::array<Halves, 17> by_start = {};  ///< Entry k holds the positions that have k bits.
 
- private:
-  std::optional<std::pair<double, bool>> unpaired_;
+  struct Draw {
+    float fraction = -1;  ///< Negative if chance played no part.
+    bool went_up = false;
+  };
+  static constexpr std::size_t most_draws = 1 << 14;
+  std::vector<Draw> first_draws;  ///< By position, or else in the order in which they came.
+
+  /// Pairs of values that are `lag` apart, and how many are crossed: the lower fraction went up and
+  /// the higher did not. That never happens if they share their random bits.
+  [[nodiscard]] Share crossed_pairs(std::size_t lag) const;
 };
 
 struct FairnessClaim {

@@ -22,6 +22,7 @@ class ShareGroups {
     add_ranges("negative values", tally_.by_sign[1], 8);
     add_low_bits(both);
     add_tails();
+    add_positions();
     return std::move(groups_);
   }
 
@@ -36,10 +37,10 @@ class ShareGroups {
   }
 
   /// Rounding to nearest has no bias, but each half of the fractions has.
-  void add_with_halves(const std::string& name, std::span<const Share> shares) {
-    add(name, shares);
-    add(name + " with a fraction below 1/2", shares.first(shares.size() / 2));
-    add(name + " with a fraction from 1/2 up", shares.last(shares.size() / 2));
+  void add_with_halves(const std::string& name, std::span<const Share> shares, Kind kind = Kind::by_value) {
+    add(name, shares, kind);
+    add(name + " with a fraction below 1/2", shares.first(shares.size() / 2), kind);
+    add(name + " with a fraction from 1/2 up", shares.last(shares.size() / 2), kind);
   }
 
   void add_kind(const std::string& name, std::size_t sign, std::size_t zone, std::size_t parity) {
@@ -92,6 +93,33 @@ class ShareGroups {
             quarters[quarter], Kind::by_fraction);
       }
     }
+  }
+
+  /// Every `stride`th of `places`, from `first`.
+  void add_places(const std::string& name, std::span<const FairnessTally::Halves> places,
+                  std::size_t first = 0, std::size_t stride = 1) {
+    FairnessTally::Halves sum = {};
+    for (std::size_t i = first; i < places.size(); i += stride) {
+      sum[0] += places[i][0];
+      sum[1] += places[i][1];
+    }
+    add_with_halves(name, sum, Kind::by_position);
+  }
+
+  void add_positions() {
+    for (std::size_t lanes = 2; lanes <= tally_.by_lane.size(); lanes *= 2) {
+      for (std::size_t lane = 0; lane < lanes; ++lane)
+        add_places(fmt::format("values in lane {} of {}", lane, lanes), tally_.by_lane, lane, lanes);
+    }
+    const std::span parts = tally_.by_part;
+    for (std::size_t count = 2; count <= parts.size(); count *= 4) {
+      for (std::size_t part = 0; part < count; ++part) {
+        add_places(fmt::format("values in part {} of {}", part + 1, count),
+                   parts.subspan(part * parts.size() / count, parts.size() / count));
+      }
+    }
+    for (std::size_t bits = 8; bits < tally_.by_start.size(); bits += 2)
+      add_places(fmt::format("values among the first 2^{}", bits), std::span(tally_.by_start).first(bits + 1));
   }
 
   void add_tails() {

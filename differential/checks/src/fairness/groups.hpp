@@ -11,7 +11,7 @@
 namespace halfulp {
 
 struct ShareGroup {
-  enum class Kind : std::uint8_t { by_value, by_fraction, tail };
+  enum class Kind : std::uint8_t { by_value, by_fraction, tail, by_position };
 
   std::string name;  ///< Such as "negative values".
   std::vector<Share> shares;

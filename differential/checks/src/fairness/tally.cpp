@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "checks/fairness.hpp"
@@ -28,7 +29,7 @@ Share& Share::operator+=(const Share& other) {
   return *this;
 }
 
-void FairnessTally::add(const Chance& chance, bool went_up) {
+void FairnessTally::add(const Chance& chance, bool went_up, std::uint64_t position, std::uint64_t length) {
   const double fraction = chance.fraction;
   const Share one{1, went_up ? 1U : 0U, fraction};
   const std::size_t sign = chance.negative ? 1 : 0;
@@ -42,14 +43,26 @@ void FairnessTally::add(const Chance& chance, bool went_up) {
   tails[is_high ? 1 : 0][static_cast<std::size_t>(-std::ilogb(margin) - 1)] += one;
   if (went_up != is_high && fraction != 0.5) ++not_nearest;
 
-  if (!unpaired_) {
-    unpaired_ = {fraction, went_up};
-    return;
+  if (length > 0) {
+    range_of(by_lane[position % by_lane.size()], fraction) += one;
+    range_of(by_part[position * by_part.size() / length], fraction) += one;
+    if (const std::size_t bits = std::bit_width(position); bits < by_start.size())
+      range_of(by_start[bits], fraction) += one;
   }
-  const auto [low, high] = std::minmax({*unpaired_, std::pair(fraction, went_up)});
-  unpaired_.reset();
-  if (low.first < high.first)
-    pairs += {1, low.second && !high.second ? 1U : 0U, low.first * (1 - high.first)};
+  if (position >= most_draws) return;
+  if (position >= first_draws.size()) first_draws.resize(position + 1);
+  first_draws[position] = {static_cast<float>(fraction), went_up};
+}
+
+Share FairnessTally::crossed_pairs(std::size_t lag) const {
+  Share pairs;
+  for (std::size_t i = 0; i + lag < first_draws.size(); ++i) {
+    const auto [low, high] = std::ranges::minmax(first_draws[i], first_draws[i + lag], {}, &Draw::fraction);
+    // No value is in two pairs, so that they are independent.
+    if ((i & lag) == 0 && low.fraction >= 0 && low.fraction < high.fraction)
+      pairs += {1, low.went_up && !high.went_up ? 1U : 0U, low.fraction * (1.0 - high.fraction)};
+  }
+  return pairs;
 }
 
 void FairnessTally::add(const Observation& observation, const Format& to,
@@ -58,7 +71,7 @@ void FairnessTally::add(const Observation& observation, const Format& to,
   const bool is_lower = shows_value(observation, to, neighbours.lower.bits);
   const bool is_upper = shows_value(observation, to, neighbours.upper.bits);
   // A number that was printed with few digits may stand for both.
-  is_lower == is_upper ? add_stray() : add(*neighbours.chance, is_upper);
+  is_lower == is_upper ? add_stray() : add(*neighbours.chance, is_upper, first_draws.size(), 0);
 }
 
 FairnessTally& FairnessTally::operator+=(const FairnessTally& other) {
@@ -68,7 +81,13 @@ FairnessTally& FairnessTally::operator+=(const FairnessTally& other) {
   for (const auto& [binade, shares] : other.by_binade) add_shares(by_binade[binade], shares);
   strays += other.strays;
   not_nearest += other.not_nearest;
-  pairs += other.pairs;
+  add_shares(by_lane, other.by_lane);
+  add_shares(by_part, other.by_part);
+  add_shares(by_start, other.by_start);
+  first_draws.resize(std::max(first_draws.size(), other.first_draws.size()));
+  for (std::size_t i = 0; i < other.first_draws.size(); ++i) {
+    if (other.first_draws[i].fraction >= 0) first_draws[i] = other.first_draws[i];
+  }
   return *this;
 }
 

@@ -1,4 +1,7 @@
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <random>
 #include <utility>
@@ -103,6 +106,35 @@ bool always_repeats_itself(std::span<const TrialInput> inputs) {
   return repeats >= enough_repeats;
 }
 
+/// What is left over from vectors of 8 elements or more.
+constexpr std::size_t tail_length = 7;
+
+/// Whether the last elements of calls of this length all follow a fixed mode. No finer test is
+/// sound, since each call may start from the same seed.
+bool has_fixed_tail(Subject& converter, std::span<const TrialInput> pool, std::size_t length,
+                    std::mt19937_64& generator) {
+  constexpr std::size_t calls = 1024;
+  const CallConditions conditions{.batch_length = length};
+  if (!converter.allows(conditions)) return false;
+  // A call's group of lanes counts as one element of its length.
+  const std::size_t lanes = converter.lanes();
+  std::vector<const TrialInput*> asked(calls * length * lanes);
+  std::vector<std::uint64_t> inputs;
+  for (const TrialInput*& input : asked) inputs.push_back((input = &pool[generator() % pool.size()])->bits);
+  const std::vector<std::uint64_t> outputs = converter.convert(inputs, 0, conditions);
+  std::array<Share, 2> halves = {};
+  for (std::size_t i = 0; i < asked.size(); ++i) {
+    const double fraction = asked[i]->chance.fraction;
+    if (i / lanes % length < length - tail_length || fraction == 0.5) continue;
+    halves.at(fraction > 0.5 ? 1 : 0) += {1, outputs.at(i) != asked[i]->lower ? 1U : 0U, std::min(fraction, 1 - fraction)};
+  }
+  // Fair rounding is expected to go against any fixed mode at least this often in each half.
+  constexpr double enough = 100;
+  return std::ranges::all_of(halves, [](const Share& half) {
+    return half.expected > enough && (half.ups == 0 || half.ups == half.count);
+  });
+}
+
 }  // namespace
 
 FairnessTrial try_fairness(Subject& converter, const Keys& keys, std::uint64_t noise_seed) {
@@ -131,7 +163,7 @@ FairnessTrial try_fairness(Subject& converter, const Keys& keys, std::uint64_t n
     const std::uint64_t output = trial.outputs.at(i);
     const bool went_up = bits_match(conversion.to, output, input.upper);
     if (went_up || output == input.lower) {
-      tally.add(input.chance, went_up);
+      tally.add(input.chance, went_up, i, asked.size());
       input.seen += {1, went_up ? 1U : 0U};
       continue;
     }
@@ -144,6 +176,12 @@ FairnessTrial try_fairness(Subject& converter, const Keys& keys, std::uint64_t n
   const bool is_named = !faults.empty() && faults.front().name != "biased";
   if (!is_named && claim.random_bits >= 3 && always_repeats_itself(pool))
     faults = {{"not-random", "Each input always goes to the same neighbour."}};
+  // With fewer bits, a fair draw could too easily be the same as a fixed mode's.
+  for (const std::size_t length : {tail_length, 64 + tail_length}) {
+    if (faults.empty() && claim.random_bits >= 8 && !pool.empty() &&
+        has_fixed_tail(converter, pool, length, generator))
+      faults = {{"not-random", fmt::format("In a call of {} elements, the last {} are not rounded at random.", length, tail_length)}};
+  }
   return trial;
 }
 

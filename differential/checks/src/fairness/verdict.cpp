@@ -30,9 +30,9 @@ class FairnessJudge {
         groups_(groups_of(tally)),
         allowance_(std::ldexp(1.0, -claim.random_bits)) {
     // Test n of a run gets 1/(n(n+1)) of the one chance in 10^9, and those parts add up to 1.
-    // Each group has two sides. The pairs and a live converter's repeats take the last two parts.
+    // Each group has two sides. The pairs at 14 distances, and a live converter's other tests, take 16 more parts.
     const auto n = static_cast<double>(claim.earlier_tests + 1);
-    limit_ = std::log(1e9 * n * (n + 1) * 2 * static_cast<double>(groups_.size() + 1));
+    limit_ = std::log(1e9 * n * (n + 1) * 2 * static_cast<double>(groups_.size() + 8));
   }
 
   [[nodiscard]] Fairness judge() const {
@@ -45,7 +45,7 @@ class FairnessJudge {
     fairness.least_visible_bias = in_millionths(least_visible_bias());
     fairness.is_conclusive = would_expose_fixed_rounding();
     const ShareGroup* worst = worst_of(groups_);
-    if (worst != nullptr || (claim_.has_positions && shares_noise()))
+    if (worst != nullptr || (claim_.has_positions && lag_of_shared_noise() > 0))
       fairness.faults.push_back(cause_of(worst));
     return fairness;
   }
@@ -110,11 +110,18 @@ class FairnessJudge {
   }
 
   /// With E crossed pairs expected, the chance of an eighth of that or fewer is below e^(-0.6E).
-  [[nodiscard]] bool shares_noise() const {
-    const Share& pairs = tally_.pairs;
+  [[nodiscard]] bool shares_noise_at(std::size_t lag) const {
+    const Share pairs = tally_.crossed_pairs(lag);
     const double expected = pairs.expected - allowance_ * static_cast<double>(pairs.count);
-    return tally_.strays == 0 && 0.6 * expected > limit_ &&
-           8 * static_cast<double>(pairs.ups) <= expected;
+    return 0.6 * expected > limit_ && 8 * static_cast<double>(pairs.ups) <= expected;
+  }
+
+  /// The least distance at which values share their noise, or 0.
+  [[nodiscard]] std::size_t lag_of_shared_noise() const {
+    for (std::size_t lag = 1; tally_.strays == 0 && lag < tally_.first_draws.size(); lag *= 2) {
+      if (shares_noise_at(lag)) return lag;
+    }
+    return 0;
   }
 
   /// The mode that gives every result, or "".
@@ -179,12 +186,13 @@ class FairnessJudge {
   [[nodiscard]] Fairness::Fault cause_of(const ShareGroup* worst) const {
     if (const std::string_view mode = fixed_rounding(); !mode.empty())
       return {"not-random", fmt::format("The values were rounded {}.", mode)};
-    if (worst == nullptr || shares_noise()) {
+    if (const std::size_t lag = lag_of_shared_noise(); lag > 0 || worst == nullptr) {
+      const Share pairs = tally_.crossed_pairs(lag);
       return {"same-noise",
-              fmt::format("Adjacent values get the same noise: in only {} of {} did the lower "
+              fmt::format("Values that are {} apart get the same noise: in only {} of {} did the lower "
                           "fraction go up and the higher down, where about {} should have.",
-                          grouped(tally_.pairs.ups), counted(tally_.pairs.count, "pair"),
-                          grouped(static_cast<std::uint64_t>(tally_.pairs.expected)))};
+                          lag, grouped(pairs.ups), counted(pairs.count, "pair"),
+                          grouped(static_cast<std::uint64_t>(pairs.expected)))};
     }
     const Share share = sum_of(worst->shares);
     const auto count = static_cast<double>(share.count);
@@ -193,7 +201,7 @@ class FairnessJudge {
         "step.",
         grouped(share.count), worst->name, 100 * static_cast<double>(share.ups) / count,
         100 * share.expected / count, bias_of(share));
-    if (const int bits = bits_that_fit(); bits > 0) {
+    if (const int bits = worst->kind == ShareGroup::Kind::by_position ? 0 : bits_that_fit(); bits > 0) {
       return {"too-few-random-bits",
               fmt::format("The results fit {}, not {}. {}",
                           counted(static_cast<std::uint64_t>(bits), "random bit"),

@@ -155,6 +155,7 @@ void ElementComparison::allow_neighbours(const Piece& piece, Buffers& buffers) c
   store_elements(piece, lower);
   store_elements(piece, upper);
   const Format format = layout_.stored_format();
+  const std::uint64_t length = layout_.own_rows() * layout_.pitch;
   buffers.expected.resize(piece.count);
   for (std::size_t i = 0; i < piece.count; ++i) {
     const std::uint64_t observed = piece.observed[claim_.swaps_nibbles ? i ^ 1U : i];
@@ -163,9 +164,8 @@ void ElementComparison::allow_neighbours(const Piece& piece, Buffers& buffers) c
     const std::optional<Chance>& chance = chances[i];
     const bool is_nearer_upper = chance && chance->fraction > 0.5;
     buffers.expected[i] = went_up || (is_stray && is_nearer_upper) ? upper[i] : lower[i];
-    if (fairness_ != nullptr && i % 2 == 0) fairness_->start_pair();
     if (chance && lower[i] != upper[i])
-      is_stray ? fairness_->add_stray() : fairness_->add(*chance, went_up);
+      is_stray ? fairness_->add_stray() : fairness_->add(*chance, went_up, (piece.first + i) % length, length);
   }
 }
 
