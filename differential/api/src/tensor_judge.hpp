@@ -54,7 +54,7 @@ class TensorJudge {
   std::unique_ptr<Statements> statements_;
   std::unique_ptr<RelatedOriginals> related_;
   RulePrecedents precedents_;
-  std::unique_ptr<FairnessTally> of_small_tensors_;  // Each too small for a test of fairness.
+  std::unique_ptr<FairnessTally> of_small_tensors_;   // Each too small for a test of fairness.
   std::map<std::string, std::size_t> view_of_stack_;  // The one by which a slice of it has passed.
 };
 

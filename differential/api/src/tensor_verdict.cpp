@@ -114,7 +114,8 @@ void judge_rounding(TensorVerdict& verdict, std::size_t earlier_tests, FileRepor
   failure->claim = "from=" + outcome.report.from + ' ' + outcome.report.judged_by.keys();
   outcome.add(*failure);
   for (TensorModel& model : models) model.faults.push_back(fairness.faults.front().name);
-  if (verdict.found.fault_detail.empty()) verdict.found.fault_detail = fairness.faults.front().detail;
+  if (verdict.found.fault_detail.empty())
+    verdict.found.fault_detail = fairness.faults.front().detail;
 }
 
 }  // namespace halfulp::api

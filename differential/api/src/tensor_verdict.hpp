@@ -24,7 +24,8 @@ TensorVerdict reach_verdict(std::span<const tensors::Layout> layouts,
                             const std::function<std::vector<const Tensor*>()>& neighbours,
                             tensors::Workers& workers);
 
-/// Where the random bits are unknown: tests how the elements were rounded, and lists that in `file`.
+/// Where the random bits are unknown: tests how the elements were rounded, and lists that in
+/// `file`.
 void judge_rounding(TensorVerdict& verdict, std::size_t earlier_tests, FileReport& file);
 
 }  // namespace halfulp::api

@@ -90,7 +90,8 @@ std::optional<Failure> FileReport::add_fairness(const Fairness& tested, const Lo
   }
   if (!tested.is_conclusive) {
     add_gap({Gap::Kind::sampled, location,
-             "there are too few inexact values, or too few random bits, to tell stochastic rounding from any other",
+             "there are too few inexact values, or too few random bits, to tell stochastic "
+             "rounding from any other",
              std::max<std::uint64_t>(tested.values, 1)});
   }
   return std::nullopt;

@@ -75,11 +75,18 @@ class Dots(ScratchTest):
         return diagnosis["models"]
 
     def test_a_unit_gives_only_its_own_results(self):
-        units = {"volta": (4, 23), "ampere": (8, 24), "hopper": (16, 25), "cdna1": (4, 99, 0, round)}
+        units = {
+            "volta": (4, 23),
+            "ampere": (8, 24),
+            "hopper": (16, 25),
+            "cdna1": (4, 99, 0, round),
+        }
         for made, numbers in units.items():
             text = capture(by_unit(*numbers))
             for unit in units:
-                self.assertEqual(self.report(text, "--unit", unit)["result"] == "pass", unit == made)
+                self.assertEqual(
+                    self.report(text, "--unit", unit)["result"] == "pass", unit == made
+                )
 
     def test_units_of_no_table_are_found(self):
         for numbers, wanted in [
@@ -106,14 +113,20 @@ class Dots(ScratchTest):
         (smaller,) = [model for model in others if numbers_of(model) == (8, 25, None, "rtz")]
         separation = smaller["separation"]
         x, y, c = (
-            np.array([int(code, 16) for code in part.split(",")], width).view(width.replace("u", "f"))
+            np.array([int(code, 16) for code in part.split(",")], width).view(
+                width.replace("u", "f")
+            )
             for part, width in zip(separation["input"].split(), ("u2", "u2", "u4"), strict=True)
         )
         for key, group in [("first", 16), ("this", 8)]:
             self.assertEqual(float(separation[f"{key}_value"]), unit_sum(x, y, c[0], group, 25))
 
     def test_any_order_is_within_the_bound_but_a_narrower_sum_is_not(self):
-        for outputs in (running_sum("f4"), running_sum("f4", slice(None, None, -1)), by_unit(4, 23)):
+        for outputs in (
+            running_sum("f4"),
+            running_sum("f4", slice(None, None, -1)),
+            by_unit(4, 23),
+        ):
             report = self.report(capture(outputs, "accumulate: f32"), "--complete")
             self.assertEqual(report["result"], "pass")
             self.assertTrue(0 < report["bound"]["largest_share"] < 1)

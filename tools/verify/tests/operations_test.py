@@ -109,7 +109,9 @@ class Captures(ScratchTest):
         self.assert_error(header("pow", "a,b,output") + "0,0,0\n", ":2", "pow")
         self.assert_error(header("add", "a,b,output").replace("# op: add\n", "") + "0,0,0\n", "op")
         self.assert_error(header("add", "a,b,output")[12:] + "0,0,0\n", "# schema: 2")
-        self.assert_error("# group: 4\n" + header("add", "a,b,output") + "0,0,0\n", "only to op=dot")
+        self.assert_error(
+            "# group: 4\n" + header("add", "a,b,output") + "0,0,0\n", "only to op=dot"
+        )
         self.assert_error("3C00 4000 00\n", "1 operand", name="f16_add.txt")
         self.assert_error("3C00 3C00 4000 00\n", "2 operands", name="f16_to_f16.txt")
         self.assert_error("3C00 3F800000 3FF0000000000000 1\n", "op", flags=["--op=add"])

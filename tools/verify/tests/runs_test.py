@@ -86,7 +86,9 @@ class Runs(ScratchTest):
 
     def test_a_run_that_goes_one_input_too_far_is_found(self):
         report = self.report(HEADER + "3f800000,3f900001,3c\n")
-        self.assertEqual((report["summary"]["match"], report["summary"]["mismatch"]), (2**20 + 1, 1))
+        self.assertEqual(
+            (report["summary"]["match"], report["summary"]["mismatch"]), (2**20 + 1, 1)
+        )
         self.assertEqual(report["failures"][0]["input"], "0x3f900001")
 
     def test_a_run_with_right_ends_is_checked_between_them(self):
@@ -153,7 +155,9 @@ class Runs(ScratchTest):
 
     def test_a_sweep_saves_its_runs_whole(self):
         saved = self.folder / "saved.csv"
-        swept = verify("sweep", "--from=f32", "--to=f8e5m2", "--shard=3/16", "--save", saved, "--json")
+        swept = verify(
+            "sweep", "--from=f32", "--to=f8e5m2", "--shard=3/16", "--save", saved, "--json"
+        )
         self.assertEqual(json.loads(swept.stdout)["summary"]["match"], 2**28)
         first, last = 2 << 28, (3 << 28) - 1
         self.assertIn(f"input,input_last,output\n{first:08x},{last:08x},00\n", saved.read_text())

@@ -51,7 +51,9 @@ class Tensors(ScratchTest):
     def test_fair_rounding_passes_only_under_that_claim(self):
         for quantise in (mxfp4, fp8_by_row, cast):
             report = self.report(quantise(FAIR), "--round=stochastic", "--complete")
-            self.assertEqual((report["result"], report["summary"]["match"]), ("pass", ORIGINAL.size))
+            self.assertEqual(
+                (report["result"], report["summary"]["match"]), ("pass", ORIGINAL.size)
+            )
             self.assertLess(report["stochastic"][0]["least_visible_bias"], 0.02)
             self.assertEqual(self.report(quantise(FAIR))["result"], "fail")
 
@@ -73,11 +75,15 @@ class Tensors(ScratchTest):
 
     def test_the_last_rows_are_tested_apart(self):
         noise = np.where(np.arange(len(FAIR))[:, None] < 122, FAIR, 0.5)
-        self.assertIn("part", self.report(cast(noise), "--round=stochastic")["failures"][0]["reason"])
+        self.assertIn(
+            "part", self.report(cast(noise), "--round=stochastic")["failures"][0]["reason"]
+        )
 
     def test_tensors_too_small_to_tell_are_tested_together(self):
         pieces = ORIGINAL[:, :64]
-        original = self.write("a.safetensors", q.safetensors({f"t{i}": q.f32(x) for i, x in enumerate(pieces)}))
+        original = self.write(
+            "a.safetensors", q.safetensors({f"t{i}": q.f32(x) for i, x in enumerate(pieces)})
+        )
         for noise, result in [(FAIR[0, :64], "pass"), (0.5, "fail")]:
             tensors = {f"t{i}": ("F8_E4M3", encode(q.E4M3, x, noise)) for i, x in enumerate(pieces)}
             path = self.write("b.safetensors", q.safetensors(tensors))

@@ -98,7 +98,9 @@ class Captures(ScratchTest):
             report = self.report(capture(FAIR) + row)
             self.assertEqual(report["summary"]["mismatch"], 1, row)
         self.assertIn("0x3f80 and 0x3f81", report["failures"][0]["reason"])
-        self.assertEqual(self.report(capture(FAIR) + "3f800001,3f81\n7f7f8000,7f80")["result"], "pass")
+        self.assertEqual(
+            self.report(capture(FAIR) + "3f800001,3f81\n7f7f8000,7f80")["result"], "pass"
+        )
 
     def test_too_few_values_are_a_gap(self):
         text = capture(NOISES["not-random"], count=20)
@@ -150,7 +152,9 @@ class Live(ScratchTest):
             self.write(f"{i}.json", verify("sweep", *keys, f"--shard={i}/2", "--json").stdout)
             for i in (1, 2)
         ]
-        self.assertEqual(report_of("merge", *parts)["stochastic"], report_of("sweep", *keys)["stochastic"])
+        self.assertEqual(
+            report_of("merge", *parts)["stochastic"], report_of("sweep", *keys)["stochastic"]
+        )
 
     def test_making_results_needs_stated_bits(self):
         self.assertIn("seed", verify("convert", *KEYS, "1.1").stderr)

@@ -37,7 +37,8 @@ class ShareGroups {
   }
 
   /// Rounding to nearest has no bias, but each half of the fractions has.
-  void add_with_halves(const std::string& name, std::span<const Share> shares, Kind kind = Kind::by_value) {
+  void add_with_halves(const std::string& name, std::span<const Share> shares,
+                       Kind kind = Kind::by_value) {
     add(name, shares, kind);
     add(name + " with a fraction below 1/2", shares.first(shares.size() / 2), kind);
     add(name + " with a fraction from 1/2 up", shares.last(shares.size() / 2), kind);
@@ -109,7 +110,8 @@ class ShareGroups {
   void add_positions() {
     for (std::size_t lanes = 2; lanes <= tally_.by_lane.size(); lanes *= 2) {
       for (std::size_t lane = 0; lane < lanes; ++lane)
-        add_places(fmt::format("values in lane {} of {}", lane, lanes), tally_.by_lane, lane, lanes);
+        add_places(fmt::format("values in lane {} of {}", lane, lanes), tally_.by_lane, lane,
+                   lanes);
     }
     const std::span parts = tally_.by_part;
     for (std::size_t count = 2; count <= parts.size(); count *= 4) {
@@ -119,7 +121,8 @@ class ShareGroups {
       }
     }
     for (std::size_t bits = 8; bits < tally_.by_start.size(); bits += 2)
-      add_places(fmt::format("values among the first 2^{}", bits), std::span(tally_.by_start).first(bits + 1));
+      add_places(fmt::format("values among the first 2^{}", bits),
+                 std::span(tally_.by_start).first(bits + 1));
   }
 
   void add_tails() {

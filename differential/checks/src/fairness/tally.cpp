@@ -29,7 +29,8 @@ Share& Share::operator+=(const Share& other) {
   return *this;
 }
 
-void FairnessTally::add(const Chance& chance, bool went_up, std::uint64_t position, std::uint64_t length) {
+void FairnessTally::add(const Chance& chance, bool went_up, std::uint64_t position,
+                        std::uint64_t length) {
   const double fraction = chance.fraction;
   const Share one{1, went_up ? 1U : 0U, fraction};
   const std::size_t sign = chance.negative ? 1 : 0;
@@ -57,7 +58,8 @@ void FairnessTally::add(const Chance& chance, bool went_up, std::uint64_t positi
 Share FairnessTally::crossed_pairs(std::size_t lag) const {
   Share pairs;
   for (std::size_t i = 0; i + lag < first_draws.size(); ++i) {
-    const auto [low, high] = std::ranges::minmax(first_draws[i], first_draws[i + lag], {}, &Draw::fraction);
+    const auto [low, high] =
+        std::ranges::minmax(first_draws[i], first_draws[i + lag], {}, &Draw::fraction);
     // No value is in two pairs, so that they are independent.
     if ((i & lag) == 0 && low.fraction >= 0 && low.fraction < high.fraction)
       pairs += {1, low.went_up && !high.went_up ? 1U : 0U, low.fraction * (1.0 - high.fraction)};

@@ -120,13 +120,15 @@ bool has_fixed_tail(Subject& converter, std::span<const TrialInput> pool, std::s
   const std::size_t lanes = converter.lanes();
   std::vector<const TrialInput*> asked(calls * length * lanes);
   std::vector<std::uint64_t> inputs;
-  for (const TrialInput*& input : asked) inputs.push_back((input = &pool[generator() % pool.size()])->bits);
+  for (const TrialInput*& input : asked)
+    inputs.push_back((input = &pool[generator() % pool.size()])->bits);
   const std::vector<std::uint64_t> outputs = converter.convert(inputs, 0, conditions);
   std::array<Share, 2> halves = {};
   for (std::size_t i = 0; i < asked.size(); ++i) {
     const double fraction = asked[i]->chance.fraction;
     if (i / lanes % length < length - tail_length || fraction == 0.5) continue;
-    halves.at(fraction > 0.5 ? 1 : 0) += {1, outputs.at(i) != asked[i]->lower ? 1U : 0U, std::min(fraction, 1 - fraction)};
+    halves.at(fraction > 0.5 ? 1 : 0) +=
+        {1, outputs.at(i) != asked[i]->lower ? 1U : 0U, std::min(fraction, 1 - fraction)};
   }
   // Fair rounding is expected to go against any fixed mode at least this often in each half.
   constexpr double enough = 100;
@@ -180,7 +182,9 @@ FairnessTrial try_fairness(Subject& converter, const Keys& keys, std::uint64_t n
   for (const std::size_t length : {tail_length, 64 + tail_length}) {
     if (faults.empty() && claim.random_bits >= 8 && !pool.empty() &&
         has_fixed_tail(converter, pool, length, generator))
-      faults = {{"not-random", fmt::format("In a call of {} elements, the last {} are not rounded at random.", length, tail_length)}};
+      faults = {{"not-random",
+                 fmt::format("In a call of {} elements, the last {} are not rounded at random.",
+                             length, tail_length)}};
   }
   return trial;
 }

@@ -30,7 +30,8 @@ class FairnessJudge {
         groups_(groups_of(tally)),
         allowance_(std::ldexp(1.0, -claim.random_bits)) {
     // Test n of a run gets 1/(n(n+1)) of the one chance in 10^9, and those parts add up to 1.
-    // Each group has two sides. The pairs at 14 distances, and a live converter's other tests, take 16 more parts.
+    // Each group has two sides. The pairs at 14 distances, and a live converter's other tests, take
+    // 16 more parts.
     const auto n = static_cast<double>(claim.earlier_tests + 1);
     limit_ = std::log(1e9 * n * (n + 1) * 2 * static_cast<double>(groups_.size() + 8));
   }
@@ -188,11 +189,12 @@ class FairnessJudge {
       return {"not-random", fmt::format("The values were rounded {}.", mode)};
     if (const std::size_t lag = lag_of_shared_noise(); lag > 0 || worst == nullptr) {
       const Share pairs = tally_.crossed_pairs(lag);
-      return {"same-noise",
-              fmt::format("Values that are {} apart get the same noise: in only {} of {} did the lower "
-                          "fraction go up and the higher down, where about {} should have.",
-                          lag, grouped(pairs.ups), counted(pairs.count, "pair"),
-                          grouped(static_cast<std::uint64_t>(pairs.expected)))};
+      return {
+          "same-noise",
+          fmt::format("Values that are {} apart get the same noise: in only {} of {} did the lower "
+                      "fraction go up and the higher down, where about {} should have.",
+                      lag, grouped(pairs.ups), counted(pairs.count, "pair"),
+                      grouped(static_cast<std::uint64_t>(pairs.expected)))};
     }
     const Share share = sum_of(worst->shares);
     const auto count = static_cast<double>(share.count);
@@ -201,7 +203,8 @@ class FairnessJudge {
         "step.",
         grouped(share.count), worst->name, 100 * static_cast<double>(share.ups) / count,
         100 * share.expected / count, bias_of(share));
-    if (const int bits = worst->kind == ShareGroup::Kind::by_position ? 0 : bits_that_fit(); bits > 0) {
+    if (const int bits = worst->kind == ShareGroup::Kind::by_position ? 0 : bits_that_fit();
+        bits > 0) {
       return {"too-few-random-bits",
               fmt::format("The results fit {}, not {}. {}",
                           counted(static_cast<std::uint64_t>(bits), "random bit"),

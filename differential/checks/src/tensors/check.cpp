@@ -71,7 +71,8 @@ class PartCheck {
   /// halfulp's own code is checked along the way. A wrong scale of its Quantizer would show in the
   /// elements.
   ElementComparison::Production production(const Piece& piece, bool has_right_scales) {
-    if (layout_.holder || fairness || claim_.element.zeros == ElementRecipe::Zeros::positive_output ||
+    if (layout_.holder || fairness ||
+        claim_.element.zeros == ElementRecipe::Zeros::positive_output ||
         (!layout_.is_scaled() && rounding_ == Conversion{layout_.from, layout_.from}))
       return {};
     return [this, &piece, has_right_scales](std::span<const double> scaled, std::uint8_t* out) {
@@ -206,11 +207,12 @@ class TensorCheck {
     for (const ScaleMiss& miss : std::span(scales).first(std::min(scales.size(), most_failures)))
       outcome_.failures.push_back(wrong_scale(context_, miss));
     const Conversion rounding = claim_.rounding.resolve();
-    for (const auto& [position, miss] : elements.first_misses)
-    {
-      Failure& failure = outcome_.failures.emplace_back(wrong_element(layout_, rounding, position, miss));
+    for (const auto& [position, miss] : elements.first_misses) {
+      Failure& failure =
+          outcome_.failures.emplace_back(wrong_element(layout_, rounding, position, miss));
       if (outcome_.fairness)
-        failure.reason.insert(0, failure.reason.empty() ? "it is not a neighbour" : "it is not a neighbour; ");
+        failure.reason.insert(
+            0, failure.reason.empty() ? "it is not a neighbour" : "it is not a neighbour; ");
     }
     for (Failure& failure : outcome_.failures) {
       failure.claim = "from=" + report_.from + ' ' + report_.judged_by.keys();

@@ -165,7 +165,8 @@ void ElementComparison::allow_neighbours(const Piece& piece, Buffers& buffers) c
     const bool is_nearer_upper = chance && chance->fraction > 0.5;
     buffers.expected[i] = went_up || (is_stray && is_nearer_upper) ? upper[i] : lower[i];
     if (chance && lower[i] != upper[i])
-      is_stray ? fairness_->add_stray() : fairness_->add(*chance, went_up, (piece.first + i) % length, length);
+      is_stray ? fairness_->add_stray()
+               : fairness_->add(*chance, went_up, (piece.first + i) % length, length);
   }
 }
 
