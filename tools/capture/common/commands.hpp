@@ -5,12 +5,16 @@
 #include <algorithm>
 #include <chrono>
 #include <iostream>
+#include <iterator>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "dot_self_check.hpp"
 #include "filter.hpp"
 #include "lanes.hpp"
+#include "operations_file.hpp"
 #include "pairs_file.hpp"
 #include "producer.hpp"
 #include "request.hpp"
@@ -95,11 +99,45 @@ inline int capture_runs(const Producer& producer, const Request& request, const 
   return 1;
 }
 
+/// Those with these names, or all if there are none.
+inline Operations choose_operations(const Producer& producer, const Request& request) {
+  const auto& list = request.command == "matrix" ? producer.matrix : producer.arithmetic;
+  const Operations all = list ? list() : Operations{};
+  if (all.empty())
+    throw std::invalid_argument("this build has nothing for the " + request.command + " command");
+  Operations chosen;
+  for (const std::string& name : request.ids) {
+    const std::size_t before = chosen.size();
+    std::copy_if(all.begin(), all.end(), std::back_inserter(chosen),
+                 [&](const Operation& one) { return one.name == name; });
+    if (chosen.size() > before) continue;
+    std::set<std::string> names;
+    for (const Operation& one : all) names.insert(one.name);
+    std::string message = "there is no function '" + name + "'; this build has:";
+    for (const std::string& each : names) message += ' ' + each;
+    throw std::invalid_argument(message);
+  }
+  return request.ids.empty() ? all : chosen;
+}
+
+inline void capture_operations(const Producer& producer, const Request& request,
+                               const Streams& streams) {
+  for (const Operation& operation : choose_operations(producer, request)) {
+    if (operation.op == "dot") require_exact_on_integers(operation);
+    const std::size_t rows = write_operation(producer.provenance, operation, streams.out);
+    require_written(streams.out);
+    streams.errors << operation.name << ", " << operation.from.name << " into " << operation.to.name
+                   << ": " << rows << " rows\n";
+  }
+}
+
 inline int carry_out(const Request& request, const Producer& producer, const std::string& program,
                      const Streams& streams) {
   const std::string& command = request.command;
   if (command == "runs") return capture_runs(producer, request, streams);
-  if (command == "pairs" || command == "sweeps") {
+  if (command == "arithmetic" || command == "matrix") {
+    capture_operations(producer, request, streams);
+  } else if (command == "pairs" || command == "sweeps") {
     for (const Function& function : producer.functions) {
       if (command == "pairs") write_pairs(producer, function, streams.out);
       if (command == "sweeps") write_sweep(producer, function, program, streams.out);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "layout.hpp"
+#include "operation.hpp"
 #include "scan.hpp"
 
 namespace halfulp::capture {
@@ -45,6 +46,9 @@ using KeyValues = std::vector<std::pair<std::string, std::string>>;
 struct Producer {
   KeyValues provenance;
   std::vector<Function> functions;
+  /// These are listed only when they are wanted, since that runs kernels.
+  std::function<Operations()> arithmetic = {};
+  std::function<Operations()> matrix = {};
 };
 
 }  // namespace halfulp::capture

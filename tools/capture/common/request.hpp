@@ -20,6 +20,10 @@ inline constexpr const char* usage_of_commands = R"( COMMAND
              of up to 32 bits, and directed inputs otherwise
     --range FIRST-LAST  sweep only these bit patterns, in hex
     --max-runs N        leave out the rest of a binade after N runs, and exit with 1 (4096)
+  arithmetic [NAME...]
+             write a capture of these functions of f16 and bf16 arithmetic, or of all
+  matrix [NAME...]
+             the same for dot products: a plain sum, and the matrix instructions
   list       write the ID of each function
   pairs      write a capture of directed inputs, for every function
   sweeps     write the arguments of verify sweep, one line a function
@@ -67,7 +71,7 @@ inline bool has_valid_command(const std::vector<std::string>& words) {
   const std::string& command = words[1];
   if (command == "filter" || command == "serve") return words.size() == 3;
   if (command == "pairs" || command == "sweeps" || command == "list") return words.size() == 2;
-  return command == "runs";
+  return command == "runs" || command == "arithmetic" || command == "matrix";
 }
 
 inline Request read_request(const std::vector<std::string>& words) {

@@ -1,5 +1,5 @@
-// Captures CUDA's or HIP's conversions. It builds with nvcc, with hipcc, and for the host alone:
-// see docs/guides/gpu.md.
+// Captures CUDA's or HIP's conversions, arithmetic and matrix instructions. It builds with nvcc,
+// with hipcc, and for the host alone: see docs/guides/gpu.md.
 
 // HIP's wide vectors are passed only within this file, so their calling convention does not matter.
 #ifdef __HIP__
@@ -7,7 +7,9 @@
 #endif
 
 #include "../common/commands.hpp"
+#include "arithmetic.hpp"
 #include "function_list.hpp"
+#include "running_sum.hpp"
 #include "vendor.hpp"
 
 #ifdef HALFULP_HAS_HIP_EXT
@@ -15,7 +17,10 @@
 #endif
 #if defined(HALFULP_ON_DEVICE) && !defined(HALFULP_HIP)
 #define HALFULP_HAS_PTX 1
+#include "nvidia_matrix.hpp"
 #include "ptx.hpp"
+#elif defined(HALFULP_ON_DEVICE)
+#include "amd_matrix.hpp"
 #endif
 
 namespace halfulp::capture {
@@ -212,9 +217,20 @@ static void add_e8m0(Functions& functions) {
 
 #endif
 
+static Operations list_dot_products() {
+  Operations operations;
+  add_running_sums(operations);
+#ifdef HALFULP_ON_DEVICE
+  add_matrix_instructions(operations);
+#endif
+  return operations;
+}
+
 static Producer open_vendor() {
   Producer producer{{{"producer", is_hip ? "hip" : "cuda"}, {"version", headers_version()}}, {}};
   for (const auto& fact : describe_place()) producer.provenance.push_back(fact);
+  producer.arithmetic = list_arithmetic;
+  producer.matrix = list_dot_products;
 
   Functions& functions = producer.functions;
   add_f16(functions);

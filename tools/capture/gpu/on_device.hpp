@@ -105,22 +105,33 @@ inline int compiled_architecture() {
 }
 #endif
 
-inline KeyValues describe_place() {
+struct Device {
+  std::string name;
+  std::string architecture;
+};
+
+inline Device find_device() {
   int index = 0;
   require_success(HALFULP_RUNTIME(GetDevice)(&index), "find a GPU");
-  std::string compiler = compiler_name();
 #ifdef HALFULP_HIP
   hipDeviceProp_t properties{};
   require_success(hipGetDeviceProperties(&properties, index), "find a GPU");
-  const std::string architecture = properties.gcnArchName;
+  return {properties.name, properties.gcnArchName};
 #else
   cudaDeviceProp properties{};
   require_success(cudaGetDeviceProperties(&properties, index), "find a GPU");
-  const std::string architecture = "sm_" + std::to_string(10 * properties.major + properties.minor);
+  return {properties.name, "sm_" + std::to_string(10 * properties.major + properties.minor)};
+#endif
+}
+
+inline KeyValues describe_place() {
+  const Device device = find_device();
+  std::string compiler = compiler_name();
+#ifndef HALFULP_HIP
   compiler += " for sm_" + std::to_string(compiled_architecture());
 #endif
   return {{"origin", "device"},
-          {"device", std::string(properties.name) + " (" + architecture + ')'},
+          {"device", device.name + " (" + device.architecture + ')'},
           {"compiler", compiler}};
 }
 

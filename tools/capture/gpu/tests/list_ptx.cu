@@ -1,10 +1,17 @@
 // Lists the PTX forms of the architecture that its argument names, which needs no GPU. It holds
-// their kernels and no others, so it is quick to build for each architecture.
+// their kernels and the matrix instructions', and no other conversions, so it is quick to build for
+// each architecture.
 
 #include <iostream>
 #include <string>
 
+#include "../nvidia_matrix.hpp"
 #include "../ptx.hpp"
+
+// This is never called. It makes nvcc assemble the kernels.
+void add_matrix_kernels(halfulp::capture::Operations& operations) {
+  halfulp::capture::add_matrix_instructions(operations);
+}
 
 int main(int, char** words) {
   halfulp::capture::Functions functions;
