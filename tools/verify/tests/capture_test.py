@@ -22,6 +22,9 @@ CAPTURE = ROOT / "tools/capture"
 CUDA = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
 CUDA_RUNS = ROOT / "corpus/cuda/host-13.0-runs.csv.gz"
 HIP_RUNS = ROOT / "corpus/hip/host-7.2-runs.csv.gz"
+CUDA_ARITHMETIC = ROOT / "corpus/cuda/host-13.0-arithmetic.csv.gz"
+HIP_ARITHMETIC = ROOT / "corpus/hip/host-7.2-arithmetic.csv.gz"
+HOST_ARITHMETIC = ["__hadd", "__hsub", "__hmul", "__hdiv"]
 SCALAR_FLAGS = ["-std=c++20", f"-I{ROOT}/impl/include", f"-I{ROOT}/impl/format/include"]
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 # Around the largest FP8 value, a tie among FP8's subnormals, the first NaNs and the last.
@@ -91,6 +94,20 @@ class Corpus(ScratchTest):
             file = self.write("spoilt.csv", "# schema" + part.replace(run_of_one, spoilt))
             self.assertEqual(report_of("replay", file)["summary"]["mismatch"], 1)
             self.assertIn("3f812345", verify("replay", file).stdout)
+
+    def test_the_arithmetic_matches_and_tells_other_rules_apart(self):
+        for path in (CUDA_ARITHMETIC, HIP_ARITHMETIC):
+            summary = report_of("replay", path, "--profile", "none")["summary"]
+            self.assertEqual((summary["checked"], summary["match"]), (5632, 5632))
+            for part in stored(path).split("# schema")[1:]:
+                file = self.write("part.csv", "# schema" + part)
+                for rule in (
+                    ["--round", "rna"],
+                    ["--flush", "output"],
+                    ["--overflow", "satfinite"],
+                ):
+                    wrong = report_of("replay", file, "--profile", "none", *rule)["summary"]
+                    self.assertGreater(wrong["mismatch"], 4, (part[:160], rule))
 
 
 class Program(ScratchTest):
@@ -178,7 +195,36 @@ class Program(ScratchTest):
         self.assertEqual(log.read_text(), "\n")
 
 
-class Cuda(Program):
+class VendorProgram(Program):
+    """What holds for main.cu, with either vendor's headers."""
+
+    dot_formats = ("f16", "tf32", "bf16")
+
+    def assert_gives_stored_arithmetic(self, path):
+        fresh, kept = self.capture("arithmetic", *HOST_ARITHMETIC), stored(path)
+        if fresh.split("\n")[2] != kept.split("\n")[2]:
+            self.skipTest(f"{path.name} is of another version")
+        self.assertTrue(without_machine(fresh) == without_machine(kept))
+
+    def test_all_arithmetic_matches_in_one_lane_and_two(self):
+        text = self.capture("arithmetic")
+        self.assertEqual(text.count("# function: "), 16)
+        summary = self.assert_passes(text)["summary"]
+        self.assertEqual(summary["match"], summary["checked"])
+
+    def test_a_running_sum_is_within_its_bound_and_is_no_matrix_unit(self):
+        text = self.capture("matrix")
+        self.assertEqual(tuple(re.findall(r"# from: (.*)", text)), self.dot_formats)
+        self.assert_passes(text)
+        for part, unit in itertools.product(text.split("# schema")[1:], ("ada", "hopper")):
+            claim = "# schema" + part.replace("# accumulate: f32", f"# unit: {unit}")
+            report = report_of("replay", self.write("unit.csv", claim))
+            self.assertEqual(report["errors"], [])
+            self.assertGreater(report["summary"]["mismatch"], 100)
+
+
+class Cuda(VendorProgram):
+    dot_formats = (*VendorProgram.dot_formats, "f8e4m3fn", "f8e5m2")
     samples = (
         "__float2half_rn/f32/f16/rne/nosat",
         "__nv_cvt_float2_to_fp8x2:lane=1/f32/f8e4m3fn/rne/nosat",
@@ -197,9 +243,10 @@ class Cuda(Program):
     def test_the_corpus_is_what_the_headers_give(self):
         self.assert_gives_stored_pairs(ROOT / "corpus/cuda/host-13.0.csv")
         self.assert_gives_stored_runs(CUDA_RUNS)
+        self.assert_gives_stored_arithmetic(CUDA_ARITHMETIC)
 
 
-class Hip(Program):
+class Hip(VendorProgram):
     samples = (
         "__hip_cvt_float_to_fp8/f32/f8e4m3fn/rne/nosat",
         "__hip_cvt_halfraw2_to_fp6x2:lane=1/f16/f6e3m2fn/rne/satfinite",
@@ -220,6 +267,7 @@ class Hip(Program):
 
     def test_the_corpus_is_what_the_headers_give(self):
         self.assert_gives_stored_runs(HIP_RUNS)
+        self.assert_gives_stored_arithmetic(HIP_ARITHMETIC)
 
     def test_swapped_lanes_and_an_ignored_scale_show(self):
         e4m3 = "/f32/f8e4m3fn/rne/satfinite"
@@ -283,11 +331,13 @@ class Nvcc(ScratchTest):
 
     def test_each_architecture_lists_the_ptx_forms_that_it_assembles(self):
         source = CAPTURE / "gpu/tests/list_ptx.cu"
-        for name, count in (("80", 19), ("100a", 38), ("120a", 38)):
+        for name, count, mma_count in (("80", 19, 6), ("100a", 38, 10), ("120a", 38, 10)):
             code = f"-gencode=arch=compute_{name},code=sm_{name}"
             self.nvcc("-std=c++17", code, "--keep", source, "-o", "list")
             listed = run(self.folder / "list", name.rstrip("a")).decode().split()
-            assembled = re.findall(r"cvt\.r[\w.]+", (self.folder / "list_ptx.ptx").read_text())
+            ptx = (self.folder / "list_ptx.ptx").read_text()
+            self.assertEqual(len(set(re.findall(r"mma\.\S+", ptx))), mma_count)
+            assembled = re.findall(r"cvt\.r[\w.]+", ptx)
             self.assertEqual(sorted(each.split("/")[0] for each in listed), sorted(set(assembled)))
             self.assertEqual(len(listed), count)
         for each in listed:
@@ -316,7 +366,8 @@ class Nvcc(ScratchTest):
 
     def test_the_programs_link_and_never_fall_back_to_the_host(self):
         for flags, source in ((["-std=c++17"], "main.cu"), (SCALAR_FLAGS, "scalar.cu")):
-            self.nvcc(*flags, "-arch=sm_90", CAPTURE / "gpu" / source, "-o", "capture")
+            code = "-gencode=arch=compute_90a,code=sm_90a"
+            self.nvcc(*flags, code, "--keep", CAPTURE / "gpu" / source, "-o", "capture")
             result = subprocess.run(
                 [self.folder / "capture", "runs"],
                 env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
@@ -326,6 +377,10 @@ class Nvcc(ScratchTest):
             )
             self.assertEqual((result.returncode, result.stdout), (2, ""))
             self.assertIn("cannot find a GPU", result.stderr)
+        ptx = (self.folder / "main.ptx").read_text()
+        self.assertEqual(len(set(re.findall(r"wgmma\.mma_async\S+", ptx))), 4)
+        for text in ("fma.rn.f16 ", "fma.rn.f16x2 ", "fma.rn.bf16 ", "fma.rn.bf16x2 "):
+            self.assertTrue(text in ptx, text)
 
 
 class HipDevice(ScratchTest):
@@ -334,6 +389,8 @@ class HipDevice(ScratchTest):
         run(*hip_compiler(), *flags, "--cuda-host-only", "-fsyntax-only")
         assembly = run(*hip_compiler(), *flags, "--cuda-device-only", "-S", "-o", "-").decode()
         for text in ("v_cvt_pk_fp8_f32", "global_atomic_add", "ScanStep", "ScaledFloatFp6x32"):
+            self.assertTrue(text in assembly, text)
+        for text in ("v_mfma_f32_16x16x16_f16", "v_mfma_f32_16x16x16_bf16", "v_pk_add_f16"):
             self.assertTrue(text in assembly, text)
 
 

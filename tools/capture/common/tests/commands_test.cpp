@@ -254,3 +254,43 @@ TEST_CASE("a capture program writes nothing after bad usage or without its devic
     CHECK_CONTAINS(outcome.errors, message);
   }
 }
+
+TEST_CASE("a capture stops before a dot product that is wrong on small integers") {
+  const auto dot = [](const char* name, bool swaps_two) {
+    const auto compute = [=](const OperandRows& rows) {
+      Codes sums;
+      for (Operands row : rows) {
+        if (swaps_two) std::swap(row.b[0], row.b[3]);
+        sums.push_back(signed_code(f16, signed_value(f16, row.c) + sum_of_products(f16, row)));
+      }
+      return sums;
+    };
+    return Operation{name, "dot", f16, f16, compute, 4, "volta"};
+  };
+  const auto open = [&] {
+    Producer producer = open_example();
+    producer.matrix = [&] { return Operations{dot("right", false), dot("swapped", true)}; };
+    return producer;
+  };
+  const Outcome outcome = run({"capture", "matrix"}, "", open);
+  CHECK(outcome.status == 2);
+  CHECK_CONTAINS(outcome.errors, "swapped fails the check with small integers");
+  CHECK_CONTAINS(outcome.out, "right\n# op: dot\n# from: f16\n# to: f16\n# unit: volta\na,b,c,");
+  CHECK(outcome.out.find("swapped") == std::string::npos);
+  CHECK(run({"capture", "matrix", "right"}, "", open).status == 0);
+  CHECK_CONTAINS(run({"capture", "matrix", "nope"}, "", open).errors, "has: right swapped");
+  CHECK_CONTAINS(run({"capture", "arithmetic"}, "", open).errors, "nothing for the arithmetic");
+}
+
+TEST_CASE("a capture's fma operands hold sums that f32 rounds onto a tie") {
+  for (const Layout& format : {f16, bf16}) {
+    int found = 0;
+    for (const Operands& row : choose_arithmetic_operands("fma", format)) {
+      const double product = sum_of_products(format, row);
+      const double c = signed_value(format, row.c);
+      const bool f32_loses_c = c != 0 && std::fabs(c) < std::ldexp(std::fabs(product), -25);
+      found += f32_loses_c && distance_from_tie(format, product) == 0 ? 1 : 0;
+    }
+    CHECK(found >= 100);
+  }
+}
