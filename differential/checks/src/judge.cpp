@@ -163,7 +163,7 @@ Judgement Judge::judge_input(const Observation& observation, const Operand& oper
   const auto& [lower, upper, chance] = neighbours;
   for (const Result& neighbour : {lower, upper}) {
     if (shows_value(observation, to, neighbour.bits) && shows_flags(observation, neighbour.flags) &&
-        !(detail::is_nan(to, neighbour.bits) && lower.bits == upper.bits))
+        (!detail::is_nan(to, neighbour.bits) || lower.bits != upper.bits))
       return {.expected = neighbour, .neighbours = neighbours};
   }
   const auto under = [&](std::uint64_t random) {

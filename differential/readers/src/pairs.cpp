@@ -273,6 +273,7 @@ class PairsReader {
 
   void read_operands(const Operation& operation, Observation& observation) {
     std::vector<std::string_view> texts;
+    texts.reserve(columns_.operands.size());
     for (const Column& column : columns_.operands)
       texts.push_back(is_schema_2_ ? optional_cell(column) : std::string_view{});
     while (!texts.empty() && texts.back().empty()) texts.pop_back();

@@ -48,6 +48,7 @@ foreach(suite cuda hip opencl scalar)
   add_script_test("the ${suite} capture program records its runs" capture_test.py
     LABELS full ARGUMENTS ${suite})
 endforeach()
+add_script_test("live arithmetic is swept and diagnosed" live_operations_test.py)
 add_script_test("each real quantiser's output gets its verdict" real_checkpoints_test.py)
 add_script_test("each outside checkpoint gets its verdict" real_checkpoints_test.py
   ARGUMENTS outside)

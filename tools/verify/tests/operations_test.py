@@ -93,8 +93,8 @@ class Captures(ScratchTest):
         self.assertEqual(self.report(text, "--complete")["summary"]["match"], 2)
 
     def test_keys_may_be_columns_or_come_before_the_schema(self):
-        rows = "schema;OP;from;to;A;B;Output\n2;add;f16;f16;3c00;3c00;4000\n2;sqrt;f16;f16;4400;;4000\n"
-        rows += "2;convert;f16;f32;3c00;;3f800000\n"
+        rows = "schema;OP;from;to;A;B;Output\n2;add;f16;f16;3c00;3c00;4000\n"
+        rows += "2;sqrt;f16;f16;4400;;4000\n2;convert;f16;f32;3c00;;3f800000\n"
         late = "# op = MUL\n# from: f16\n# to: f16\n# schema: 2\na b output\n4000 4000 4400\n"
         for text, count in [(rows, 3), (late, 1)]:
             report = self.report(text, "--complete")

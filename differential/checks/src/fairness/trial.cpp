@@ -120,6 +120,7 @@ bool has_fixed_tail(Subject& converter, std::span<const TrialInput> pool, std::s
   const std::size_t lanes = converter.lanes();
   std::vector<const TrialInput*> asked(calls * length * lanes);
   std::vector<std::uint64_t> inputs;
+  inputs.reserve(asked.size());
   for (const TrialInput*& input : asked)
     inputs.push_back((input = &pool[generator() % pool.size()])->bits);
   const std::vector<std::uint64_t> outputs = converter.convert(inputs, 0, conditions);

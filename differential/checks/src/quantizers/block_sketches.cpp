@@ -97,7 +97,7 @@ void BlockSketcher::add_beside(Codes& codes, double value,
   const std::int64_t nearest = code_of(value);
   for (const std::int64_t step : steps) {
     const std::int64_t code = nearest + step;
-    if (code > 0 && code <= largest_ && std::abs(step) < least_normal_ / 4)
+    if (code > 0 && std::cmp_less_equal(code, largest_) && std::abs(step) < least_normal_ / 4)
       codes.push_back(static_cast<std::uint32_t>(code));
   }
 }

@@ -146,11 +146,10 @@ void ElementComparison::allow_neighbours(const Piece& piece, Buffers& buffers) c
   Numbers& numbers = answers.numbers(layout_.element);
   chances.assign(piece.count, std::nullopt);
   for (std::size_t i = 0; fairness_ != nullptr && i < piece.count; ++i) {
-    chances[i] = chance_between(numbers, layout_.element, lower[i], upper[i],
+    const auto chance = chance_between(numbers, layout_.element, lower[i], upper[i],
                                 layout_.is_scaled() ? buffers.scaled[i] : piece.values[i]);
-    if (chances[i] && chances[i]->zone == Chance::Zone::subnormal &&
-        detail::flushes_output(rounding_.policy))
-      chances[i].reset();
+    if (chance && (chance->zone != Chance::Zone::subnormal || !detail::flushes_output(rounding_.policy)))
+      chances[i] = chance;
   }
   store_elements(piece, lower);
   store_elements(piece, upper);

@@ -162,6 +162,7 @@ FittedModel Summer::model(const Keys& declared) const {
 std::vector<Summer> all_summers(const Keys& declared, std::size_t longest) {
   const Conversion conversion = declared.resolve();
   std::vector<Summer> all;
+  all.reserve(mode_names.size());
   for (std::size_t mode = 0; mode < mode_names.size(); ++mode)
     all.push_back({.round = static_cast<Rounding>(mode)});
   if (!detail::is_float(conversion.from) || !detail::is_float(conversion.to)) return all;
