@@ -4,34 +4,36 @@ import textwrap
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn, Unpack
 
-from . import _checks
+from . import _checks, _core
 from ._arrays import NUMPY, Array, Given, library_named
 from ._formats import FormatLike, format_held_in, format_of
 from ._keywords import (
+    FORMAT_KEYWORDS,
     ArraysOptions,
     CheckOptions,
     DiagnoseOptions,
     Keys,
+    MatmulOptions,
     QuantizerOptions,
 )
 from ._reports import Diagnosis, Report
 
-__all__ = ["assert_converts", "assert_quantizes", "assert_rounded"]
+__all__ = ["assert_converts", "assert_matmul", "assert_quantizes", "assert_rounded"]
 
 # pytest leaves this module's frames out of its tracebacks, and so does unittest.
 __tracebackhide__ = True
 __unittest = True
 
-_WIDEST_QUICK_SOURCE = 2
+_WIDEST_QUICK_INPUT = 2
 """In bytes."""
 
 
 def assert_converts(
     f: Callable[..., Array], *, source: FormatLike, to: FormatLike, **options: Unpack[CheckOptions]
 ) -> None:
-    """As check(), but a source of over 16 bits gets only its edges, unless cover="all"."""
-    held = format_of(source)
-    if held.size > _WIDEST_QUICK_SOURCE and not options.get("complete"):
+    """As check(), but over 16 bits of input get only their edges, unless cover="all"."""
+    held, op = format_of(source), options.get("op") or "convert"
+    if held.size * _core.operand_count(op) > _WIDEST_QUICK_INPUT and not options.get("complete"):
         options.setdefault("cover", "edges")
     report = _checks.check(f, source=source, to=to, **options)
     if report.passed:
@@ -40,9 +42,10 @@ def assert_converts(
     witness = report._outcome.smallest_witness()
     lines = [_call("halfulp.check", _name_of(f), keywords)]
     is_wired = options.get("lanes") or options.get("supply_random")
-    if witness and witness[1] and not is_wired:
+    if witness and witness[1] and not is_wired and op.lower() != "dot":
         library = library_named(options.get("array") or "numpy", options.get("device"))
-        lines.insert(0, f"{_name_of(f)}({library.literal(witness[1], held)})")
+        operands = ", ".join(library.literal(bits, held) for bits in witness[1].split())
+        lines.insert(0, f"{_name_of(f)}({operands})")
     cause = None
     if report.summary["mismatch"] > 0:
         wanted = {
@@ -87,6 +90,15 @@ def assert_rounded(
     _fail(report, _cause_in_tensors(report), lines)
 
 
+def assert_matmul(
+    a: Array, b: Array, result: Array, *, c: Array | None = None, **options: Unpack[MatmulOptions]
+) -> None:
+    """As check_matmul()."""
+    report = _checks.check_matmul(a, b, result, c=c, **options)
+    if not report.passed:
+        raise AssertionError(str(report))
+
+
 def _cause_in_tensors(report: Report) -> Diagnosis | None:
     has_mismatches = report.summary["mismatch"] > 0
     return Diagnosis(report._outcome.diagnosis_of_tensors()) if has_mismatches else None
@@ -99,7 +111,7 @@ def _name_of(function: object) -> str:
 
 def _call(function: str, argument: str, keywords: Mapping[str, object]) -> str:
     def literal(name: str, value: object) -> str:
-        if name in ("source", "to") and not isinstance(value, str):
+        if name in FORMAT_KEYWORDS and not isinstance(value, str):
             value = format_of(value).name
         is_plain = isinstance(value, int | float | list | tuple | dict)
         return repr(value) if is_plain else '"' + repr(str(value))[1:-1].replace('"', '\\"') + '"'

@@ -26,7 +26,10 @@ add_script_test("our JSON files fit their schemas" schemas_test.py)
 add_script_test("the examples in the README and the manual run" examples_test.py)
 add_script_test("checkpoints are held to their claims, and faults are named" checkpoints_test.py)
 add_script_test("runs stand for every input in them" runs_test.py)
-add_script_test("stochastic rounding is held to its fractions" stochastic_test.py)
+add_script_test("stochastic rounding is held to its fractions" stochastic_test.py
+  ARGUMENTS Captures)
+add_script_test("live stochastic rounding is held to its fractions" stochastic_test.py
+  LABELS full ARGUMENTS Live)
 add_script_test("stochastic tensors are held to their fractions" stochastic_tensors_test.py)
 add_script_test("captures of arithmetic get their exact results" operations_test.py)
 add_script_test("dot products are held to their units and bounds" dots_test.py)
@@ -38,6 +41,15 @@ add_script_test("lanes, supplied random bits and spare bits" hardware_test.py LA
 add_script_test("the HIP profile predicts each wrong result" hip_test.py)
 add_script_test("each outside HIP capture matches or is known" hip_test.py ARGUMENTS outside)
 add_script_test("a sweep reaches HIP's real host code" hip_test.py LABELS full ARGUMENTS headers)
+add_script_test("live quantisers are held to their claims" quantisers_test.py)
+add_script_test("live quantisers, on every route and pair" quantisers_test.py LABELS full ARGUMENTS full)
+add_script_test("the corpus has whole-domain captures" capture_test.py ARGUMENTS corpus)
+foreach(suite cuda hip opencl scalar)
+  add_script_test("the ${suite} capture program records its runs" capture_test.py
+    LABELS full ARGUMENTS ${suite})
+endforeach()
+add_script_test("live arithmetic is swept and diagnosed" live_operations_test.py)
+add_script_test("every pair of operands is swept" live_operations_test.py LABELS full ARGUMENTS full)
 add_script_test("each real quantiser's output gets its verdict" real_checkpoints_test.py)
 add_script_test("each outside checkpoint gets its verdict" real_checkpoints_test.py
   ARGUMENTS outside)

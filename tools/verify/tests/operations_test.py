@@ -93,8 +93,8 @@ class Captures(ScratchTest):
         self.assertEqual(self.report(text, "--complete")["summary"]["match"], 2)
 
     def test_keys_may_be_columns_or_come_before_the_schema(self):
-        rows = "schema;OP;from;to;A;B;Output\n2;add;f16;f16;3c00;3c00;4000\n2;sqrt;f16;f16;4400;;4000\n"
-        rows += "2;convert;f16;f32;3c00;;3f800000\n"
+        rows = "schema;OP;from;to;A;B;Output\n2;add;f16;f16;3c00;3c00;4000\n"
+        rows += "2;sqrt;f16;f16;4400;;4000\n2;convert;f16;f32;3c00;;3f800000\n"
         late = "# op = MUL\n# from: f16\n# to: f16\n# schema: 2\na b output\n4000 4000 4400\n"
         for text, count in [(rows, 3), (late, 1)]:
             report = self.report(text, "--complete")
@@ -109,7 +109,9 @@ class Captures(ScratchTest):
         self.assert_error(header("pow", "a,b,output") + "0,0,0\n", ":2", "pow")
         self.assert_error(header("add", "a,b,output").replace("# op: add\n", "") + "0,0,0\n", "op")
         self.assert_error(header("add", "a,b,output")[12:] + "0,0,0\n", "# schema: 2")
-        self.assert_error("# group: 4\n" + header("add", "a,b,output") + "0,0,0\n", "only to op=dot")
+        self.assert_error(
+            "# group: 4\n" + header("add", "a,b,output") + "0,0,0\n", "only to op=dot"
+        )
         self.assert_error("3C00 4000 00\n", "1 operand", name="f16_add.txt")
         self.assert_error("3C00 3C00 4000 00\n", "2 operands", name="f16_to_f16.txt")
         self.assert_error("3C00 3F800000 3FF0000000000000 1\n", "op", flags=["--op=add"])
