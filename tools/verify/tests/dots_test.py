@@ -75,11 +75,18 @@ class Dots(ScratchTest):
         return diagnosis["models"]
 
     def test_a_unit_gives_only_its_own_results(self):
-        units = {"volta": (4, 23), "ampere": (8, 24), "hopper": (16, 25), "cdna1": (4, 99, 0, round)}
+        units = {
+            "volta": (4, 23),
+            "ampere": (8, 24),
+            "hopper": (16, 25),
+            "cdna1": (4, 99, 0, round),
+        }
         for made, numbers in units.items():
             text = capture(by_unit(*numbers))
             for unit in units:
-                self.assertEqual(self.report(text, "--unit", unit)["result"] == "pass", unit == made)
+                self.assertEqual(
+                    self.report(text, "--unit", unit)["result"] == "pass", unit == made
+                )
 
     def test_units_of_no_table_are_found(self):
         for numbers, wanted in [
@@ -106,14 +113,20 @@ class Dots(ScratchTest):
         (smaller,) = [model for model in others if numbers_of(model) == (8, 25, None, "rtz")]
         separation = smaller["separation"]
         x, y, c = (
-            np.array([int(code, 16) for code in part.split(",")], width).view(width.replace("u", "f"))
+            np.array([int(code, 16) for code in part.split(",")], width).view(
+                width.replace("u", "f")
+            )
             for part, width in zip(separation["input"].split(), ("u2", "u2", "u4"), strict=True)
         )
         for key, group in [("first", 16), ("this", 8)]:
             self.assertEqual(float(separation[f"{key}_value"]), unit_sum(x, y, c[0], group, 25))
 
     def test_any_order_is_within_the_bound_but_a_narrower_sum_is_not(self):
-        for outputs in (running_sum("f4"), running_sum("f4", slice(None, None, -1)), by_unit(4, 23)):
+        for outputs in (
+            running_sum("f4"),
+            running_sum("f4", slice(None, None, -1)),
+            by_unit(4, 23),
+        ):
             report = self.report(capture(outputs, "accumulate: f32"), "--complete")
             self.assertEqual(report["result"], "pass")
             self.assertTrue(0 < report["bound"]["largest_share"] < 1)
@@ -127,6 +140,36 @@ class Dots(ScratchTest):
             text = capture([], "accumulate: f32", a=[], b=[], c=[])
             text += f"\n3c00 3c00,3c00 3c00,3f800000,{0x40400000 + steps:x}"
             self.assertEqual(self.report(text)["summary"][verdict], 1)
+
+    def test_an_overflow_excuses_only_what_it_can_give(self):
+        # 60000 + 60000, and then 60000 less, which a truncating sum in f16 makes 5504.
+        two, three = "7b53 7b53,3c00 3c00,0,", "7b53 7b53 fb53,3c00 3c00 3c00,0,"
+        rows = {
+            two + "7f800000": "unspecified",
+            two + "ff800000": "mismatch",
+            two + "7fc00000": "mismatch",
+            three + "45ac0000": "unspecified",
+            three + "c5ac0000": "mismatch",
+        }
+        for row, verdict in rows.items():
+            report = self.report(capture([], "accumulate: f16", a=[], b=[], c=[]) + "\n" + row)
+            self.assertEqual(report["summary"][verdict], 1, row)
+
+    def test_a_bound_that_says_little_is_a_gap_but_keeps_the_sign(self):
+        ones = " ".join(["3c00"] * 2000)
+        text = capture([], "accumulate: f16", a=[], b=[], c=[]) + f"\n{ones},{ones},0,"
+        self.assertEqual(self.report(text + "44fa0000")["gaps"][0]["kind"], "sampled-value")
+        self.assertEqual(self.report(text + "c4fa0000")["result"], "fail")
+
+    def test_a_flag_replaces_the_files_claim(self):
+        report = self.report(capture(by_unit(4, 23), "unit: hopper"), "--accumulate=f32")
+        self.assertEqual(report["result"], "pass")
+
+    def test_a_name_that_nearly_states_a_claim_is_a_gap(self):
+        text = capture(by_unit(4, 23), "unit: volta")
+        for wrong in ("# operation: add\n", "# group_size: 4\n", "# tensor-core: ada\n"):
+            self.assertEqual(self.report(wrong + text)["gaps"][0]["kind"], "unread-key")
+        self.assertIn("'c'", self.report(text.replace("b,c,", "b,c_in,"))["gaps"][0]["reason"])
 
     def test_special_values(self):
         rows = {

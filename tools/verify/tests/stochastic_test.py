@@ -1,9 +1,14 @@
-"""Stochastic rounding with unknown bits, in captures and live. The converters are written here."""
+"""Stochastic rounding with unknown bits, in captures and live. The converters are written here.
+
+Further arguments name the classes to run.
+"""
 
 import os
+import sys
+import unittest
 from pathlib import Path
 
-from scripting import ScratchTest, main, report_of, skip, verify
+from scripting import ScratchTest, report_of, skip, verify
 
 try:
     import numpy as np
@@ -93,7 +98,9 @@ class Captures(ScratchTest):
             report = self.report(capture(FAIR) + row)
             self.assertEqual(report["summary"]["mismatch"], 1, row)
         self.assertIn("0x3f80 and 0x3f81", report["failures"][0]["reason"])
-        self.assertEqual(self.report(capture(FAIR) + "3f800001,3f81\n7f7f8000,7f80")["result"], "pass")
+        self.assertEqual(
+            self.report(capture(FAIR) + "3f800001,3f81\n7f7f8000,7f80")["result"], "pass"
+        )
 
     def test_too_few_values_are_a_gap(self):
         text = capture(NOISES["not-random"], count=20)
@@ -121,6 +128,9 @@ class Live(ScratchTest):
         noises = [
             *NOISES.items(),
             ("same-noise", "np.repeat(g.integers(0, 65536, u.size), 2)[:u.size]"),
+            ("same-noise", "np.resize(g.integers(0, 65536, 4096), u.size)"),
+            ("not-random", f"np.where(np.arange(u.size) < u.size // 32 * 32, {FAIR}, 32768)"),
+            ("biased", f"np.where(np.arange(u.size) % 64 == 5, 32768, {FAIR})"),
             ("not-random", "(u * 2654435761 >> 16) & 0xffff"),
             ("too-few-random-bits", "(g.integers(0, 32, u.size) << 11) + 1024"),
             ("biased", f"np.where(u & 0x7f800000, {FAIR}, 32768)"),
@@ -142,11 +152,13 @@ class Live(ScratchTest):
             self.write(f"{i}.json", verify("sweep", *keys, f"--shard={i}/2", "--json").stdout)
             for i in (1, 2)
         ]
-        self.assertEqual(report_of("merge", *parts)["stochastic"], report_of("sweep", *keys)["stochastic"])
+        self.assertEqual(
+            report_of("merge", *parts)["stochastic"], report_of("sweep", *keys)["stochastic"]
+        )
 
     def test_making_results_needs_stated_bits(self):
         self.assertIn("seed", verify("convert", *KEYS, "1.1").stderr)
         self.assertIn("sra", verify("gen", *KEYS).stderr)
 
 
-main()
+unittest.main(argv=[sys.argv[0], *sys.argv[2:]])
