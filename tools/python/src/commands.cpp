@@ -4,6 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "api/diagnose.hpp"
+#include "api/products.hpp"
 #include "api/quantizers.hpp"
 #include "api/sweeps.hpp"
 #include "callables.hpp"
@@ -23,7 +24,8 @@ std::optional<Cover> cover_in(Keywords& keywords) {
 }
 
 void require_callable(const Keys& keys, const ConverterSpec& spec) {
-  if (keys.has("seed") && !keys.has_unknown_bits() && !spec.wiring.supplies_random)
+  if (keys.op() == Op::convert && keys.has("seed") && !keys.has_unknown_bits() &&
+      !spec.wiring.supplies_random)
     throw UsageError(
         message("a seed draws R by position, which the function is not told; fix R with {}, or "
                 "hand it over with {}",
@@ -36,7 +38,7 @@ nb::tuple check_function(nb::handle subject, const nb::dict& given, nb::object o
   Work work(keywords, std::move(on_progress));
   api::SweepRequest request;
   request.keys = keywords.keys();
-  request.converter = converter_of(subject, keywords);
+  request.converter = converter_of(subject, request.keys.op(), keywords);
   request.cover = cover_in(keywords);
   if (const auto shard = keywords.text("shard")) request.shard = Shard::parse(*shard);
   request.noise_seed = keywords.number("noise-seed").value_or(request.noise_seed);
@@ -104,6 +106,23 @@ Report check_arrays(nb::handle original, nb::handle rounded, const nb::dict& giv
   return report;
 }
 
+Report check_matmul(nb::handle a, nb::handle b, nb::handle result, nb::handle c,
+                    const nb::dict& given, nb::object on_progress) {
+  Keywords keywords(given);
+  Work work(keywords, std::move(on_progress));
+  const api::MatmulRequest request{.a = view_of(a),
+                                   .b = view_of(b),
+                                   .result = view_of(result),
+                                   .c = c.is_none() ? std::nullopt : std::optional(view_of(c)),
+                                   .keys = keywords.keys(),
+                                   .tolerance = keywords.number("tolerance")};
+  const bool wants_complete = keywords.flag("complete");
+  keywords.finish("check_matmul");
+  Report report = work.run([&] { return api::check_matmul(request, work.context()); });
+  report.wants_complete = wants_complete;
+  return report;
+}
+
 Report replay_files(const nb::dict& given, nb::object on_progress) {
   Keywords keywords(given);
   Work work(keywords, std::move(on_progress));
@@ -131,7 +150,7 @@ Diagnosed diagnose_either(nb::handle subject, const nb::dict& given, nb::object 
   request.options = keywords.file_options();
   request.output_bits = keywords.number("output-bits");
   if (!subject.is_none()) {
-    request.converter = converter_of(subject, keywords);
+    request.converter = converter_of(subject, request.options.keys.op(), keywords);
     require_callable(request.options.keys, request.converter);
   }
   keywords.finish("diagnose");
@@ -151,6 +170,8 @@ void bind_commands(nb::module_& module) {
   module.def("check_quantizer", check_quantizer, nb::arg(), nb::arg(), or_none());
   module.def("diagnose_quantizer", diagnose_quantizer, nb::arg(), nb::arg(), or_none());
   module.def("check_arrays", check_arrays, nb::arg(), nb::arg(), nb::arg(), or_none());
+  module.def("check_matmul", check_matmul, nb::arg(), nb::arg(), nb::arg(), or_none(), nb::arg(),
+             or_none());
   module.def("replay", replay_files, nb::arg(), or_none());
   module.def("diagnose", diagnose_either, or_none(), nb::arg(), or_none());
 }

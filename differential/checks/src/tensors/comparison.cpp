@@ -147,8 +147,9 @@ void ElementComparison::allow_neighbours(const Piece& piece, Buffers& buffers) c
   chances.assign(piece.count, std::nullopt);
   for (std::size_t i = 0; fairness_ != nullptr && i < piece.count; ++i) {
     const auto chance = chance_between(numbers, layout_.element, lower[i], upper[i],
-                                layout_.is_scaled() ? buffers.scaled[i] : piece.values[i]);
-    if (chance && (chance->zone != Chance::Zone::subnormal || !detail::flushes_output(rounding_.policy)))
+                                       layout_.is_scaled() ? buffers.scaled[i] : piece.values[i]);
+    if (chance &&
+        (chance->zone != Chance::Zone::subnormal || !detail::flushes_output(rounding_.policy)))
       chances[i] = chance;
   }
   store_elements(piece, lower);
