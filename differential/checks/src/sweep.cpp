@@ -227,6 +227,21 @@ void sample_around_witnesses(Subject& converter, const Keys& keys, Report& repor
   }
 }
 
+void probe_converter(Subject& converter, const Setting& setting, const SweepOptions& options,
+                     const Workload& workload, Report& report) {
+  if (!report.sweep) return;
+  DeviationsSeen seen_by_probes;
+  Judge judge(setting, options.profile, options.judging, seen_by_probes);
+  const bool has_passed = report.files.back().counts.mismatch == 0;
+  const auto [probes, answers] = run_probes(
+      converter, judge,
+      {has_passed ? workload.span() : std::pair<std::uint64_t, std::uint64_t>(1, 0),
+       options.probes_long_buffers && !judge.has_unknown_bits(), report.files.back().failures});
+  report.sweep->probes = probes;
+  if (options.records_answers && !judge.has_unknown_bits())
+    report.sweep->build += fmt::format("/{:016x}", answers);
+}
+
 }  // namespace
 
 Report blank_sweep_report(const Message& converter, const SweepOptions& options, bool strict) {
@@ -279,17 +294,7 @@ void sweep(const Setting& setting, const SubjectFactory& start, const SweepOptio
     });
     Subject& converter = *(overrunning == workers.end() ? workers[0] : *overrunning).converter;
     if (report.samples_wanted > 0) sample_around_witnesses(converter, setting.keys, report);
-    if (!options.runs_probes || !report.sweep) return;
-    DeviationsSeen seen_by_probes;
-    Judge judge(setting, options.profile, options.judging, seen_by_probes);
-    const bool has_passed = report.files.back().counts.mismatch == 0;
-    const auto [probes, answers] = run_probes(
-        converter, judge,
-        {has_passed ? workload.span() : std::pair<std::uint64_t, std::uint64_t>(1, 0),
-         options.probes_long_buffers && !has_unknown_bits, report.files.back().failures});
-    report.sweep->probes = probes;
-    if (options.records_answers && !has_unknown_bits)
-      report.sweep->build += fmt::format("/{:016x}", answers);
+    if (options.runs_probes) probe_converter(converter, setting, options, workload, report);
   } catch (const ConverterFailure& failure) {
     report.converter_failure = failure.cause();
   }
