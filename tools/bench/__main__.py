@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from . import blocks, kernels, peers, python, replay, sweeps, tensors
+from . import arithmetic, blocks, kernels, matmul, peers, python, replay, sweeps, tensors
 
 PARTS = {
     "kernels": kernels.measure,
@@ -11,6 +11,8 @@ PARTS = {
     "python": python.measure,
     "blocks": blocks.measure,
     "sweeps": sweeps.measure,
+    "arithmetic": arithmetic.measure,
+    "matmul": matmul.measure,
     "replay": replay.measure,
     "tensors": tensors.measure,
 }
