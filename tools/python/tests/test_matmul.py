@@ -63,7 +63,8 @@ def test_a_sum_that_stalls_in_bf16_fails():
     assert halfulp.check_matmul(
         values, ones, values.astype("f4").sum().astype(BF16), accumulate="f32"
     )
-    assert "says little" in str(halfulp.check_matmul(values, ones, stalled, accumulate=BF16))
+    assert halfulp.check_matmul(values, ones, stalled, accumulate=BF16)
+    assert not halfulp.check_matmul(values, ones, stalled, accumulate=BF16, complete=True)
 
 
 def test_pytorch_sums_bf16_in_f32(torch):
