@@ -180,21 +180,11 @@ void check_product(const MatrixProduct& product, const Keys& keys, std::size_t t
     counter.count(observation, judge.judge(observation));
   }
   counter.count_matches(plainly_right);
-<<<<<<< HEAD
   if (vacuous > 0) counter.count_vacuous_bounds(vacuous);
-=======
-<<<<<<< HEAD
-  if (vacuous > 0) counter.count_vacuous_bounds(vacuous);
-=======
->>>>>>> liveops
   if (file.counts.unchecked > 0)
     file.unchecked.push_back({Location{file.path},
                               "after so many mismatches, those not plainly right were not judged",
                               file.counts.unchecked});
-<<<<<<< HEAD
-=======
->>>>>>> python
->>>>>>> liveops
   report.files.push_back(std::move(file));
 }
 
