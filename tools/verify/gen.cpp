@@ -1,5 +1,6 @@
 
 #include <cstdio>
+#include <filesystem>
 
 #include "api/sweeps.hpp"
 #include "command.hpp"
@@ -58,6 +59,11 @@ class GenCommand : public Command {
                  "does not apply to a quantiser's inputs, which are a safetensors file");
     if (!output_)
       throw std::invalid_argument("a quantiser's inputs need a file, as in -o inputs.safetensors");
+    if (const std::filesystem::path path = *output_;
+        path.has_extension() && path.extension() != ".safetensors")
+      throw std::invalid_argument("a quantiser's inputs are a safetensors file, so name it " +
+                                  path.stem().string() + ".safetensors, not " +
+                                  path.filename().string());
     quantizer_.options.keys = keys_;
     if (cover_) quantizer_.cover = parse_cover(*cover_);
     quantizer_.noise_seed = noise_seed_.value_or(quantizer_.noise_seed);

@@ -98,6 +98,11 @@ class BlockExplainer {
     std::vector<std::string> rules = {fmt::format(
         "The largest magnitude is a = {} * 2^{}. The largest element is {}, so emax is {}.",
         significand, below, max_, emax)};
+    if (const int steps = 1 << format_.fraction_bits; steps > 1)
+      rules.push_back(
+          fmt::format("Elements count steps of 1/{0}, so {1} is stored as {2}, and x is scaled to "
+                      "{0} * x / 2^s.",
+                      steps, max_, max_ * steps));
     int exponent = below;
     std::string formula = "floor(log2 a) - emax";
     if (quantization_.scale == ScaleRule::ceil) {
@@ -135,7 +140,13 @@ class BlockExplainer {
         std::bit_cast<std::uint64_t>(detail::is_float(format_.element) ? scaled : std::abs(scaled)),
         i);
     explained.scaled = fmt::format("{}", scaled);
-    explained.is_clipped = nearest.result.flags.overflow || std::isinf(scaled) ||
+    // Such a value needs a block scale past the largest, even if it rounds to the largest element.
+    const bool is_past_scales =
+        format_.has_tensor_scale &&
+        oracle::convert({f64, format_.scale},
+                        std::bit_cast<std::uint64_t>(std::abs(x) / (max_ * t_)))
+            .result.flags.overflow;
+    explained.is_clipped = nearest.result.flags.overflow || is_past_scales || std::isinf(scaled) ||
                            nearest.open_case == oracle::OpenCase::out_of_range;
     explained.is_zeroed = x != 0 && exactly(format_.element, blocks_.elements[i]) == 0;
     return explained;

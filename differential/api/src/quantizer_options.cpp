@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "api/quantizers.hpp"
 #include "file_options.hpp"
 #include "format/block_names.hpp"
 #include "format/strings.hpp"
@@ -106,6 +107,12 @@ void refuse_what_does_not_apply(const QuantizerClaim& claim, const FileOptions& 
   for (const char* key : {"negative", "flush", "tininess", "integer-inexact", "preset"}) {
     if (options.keys.has(key)) refuse_for(claim, {key});
   }
+  Keys rounding = Keys::parse("from=f32 to=f16");
+  if (options.keys.has("round")) rounding.set("round", options.keys.get("round"));
+  for (const char* key : {"seed", "random", "random-bits"}) {
+    if (options.keys.has(key) && !detail::is_stochastic(rounding.resolve().round))
+      throw UsageError(message("{} applies only to stochastic rounding", Option{key}));
+  }
   if (stated.tensor_scale && !claim.has_tensor_scale()) refuse_for(claim, {"tensor-scale"});
   if (options.tensor_scale)
     throw UsageError(message("for a live quantiser, {} takes a number, not {}",
@@ -117,7 +124,78 @@ void refuse_what_does_not_apply(const QuantizerClaim& claim, const FileOptions& 
     refuse_for(claim, {"packing", stated.packing});
 }
 
+/// The inverse of claim_text().
+FileOptions options_in(std::string_view claim) {
+  FileOptions options;
+  for (const std::string_view word : split(claim, " ")) {
+    const std::string_view key = word.substr(0, word.find('='));
+    const std::string value(word.substr(std::min(key.size() + 1, word.size())));
+    if (key == "to" && names_block_format(value)) {
+      options.format = value;
+    } else if (key == "block") {
+      options.block = value;
+    } else if (key == "scale") {
+      options.scale = value;
+    } else if (key == "recipe") {
+      options.recipe = value;
+    } else if (key == "tensor-scale") {
+      options.tensor_scale = value;
+    } else {
+      options.keys.set(key, value);
+    }
+  }
+  return options;
+}
+
+/// A rule or a recipe is dropped along with what it was chosen for.
+FileOptions overridden(FileOptions options, const tensors::TensorOptions& stated) {
+  const QuantizerClaim claim = quantizer_claim_of(options);
+  const Keys source = Keys::parse("from=" + format_name(claim.from));
+  if (stated.format && stated.format != claim.options.format) {
+    options = {.keys = source, .format = block_format_name(*stated.format)};
+  } else if (stated.keys.has("to") && parse_format(stated.keys.get("to")) != claim.element) {
+    options = {.keys = source, .block = options.block.value_or("row")};
+    options.keys.set("to", stated.keys.get("to"));
+  }
+  if (stated.keys.has("round")) {
+    Keys keys = source;
+    for (const char* key : {"to", "overflow"}) {
+      if (options.keys.has(key)) keys.set(key, options.keys.get(key));
+    }
+    options.keys = keys;
+  }
+  if (!stated.tool().empty()) options.scale.reset();
+  if (stated.scale_rule && options.recipe.value_or("").starts_with("exact")) options.recipe.reset();
+  if (stated.scale_rule) options.scale = stated.scale_rule;
+  if (stated.recipe) options.recipe = stated.recipe;
+  return options;
+}
+
 }  // namespace
+
+tensors::TensorOptions with_claim_of_inputs(tensors::TensorOptions stated, std::string_view text,
+                                            const std::string& path) {
+  FileOptions recorded;
+  try {
+    recorded = options_in(text);
+    static_cast<void>(quantizer_claim_of(recorded));
+  } catch (const std::invalid_argument& error) {
+    throw InputError(path, 0, message("in the claim of its metadata: {}", cause_of(error)));
+  }
+  const tensors::TensorOptions claimed = quantizer_claim_of(overridden(recorded, stated)).options;
+  for (const std::string_view key : Keys::names) {
+    if (key != "from" && claimed.keys.has(key) && !stated.keys.has(key))
+      stated.keys.set(key, claimed.keys.get(key));
+  }
+  stated.format = claimed.format;
+  stated.scale_rule = claimed.scale_rule;
+  stated.recipe = claimed.recipe;
+  if (!stated.block) stated.block = claimed.block;
+  if (!stated.tensor_scale && !stated.tensor_scale_value)
+    stated.tensor_scale_value = claimed.tensor_scale_value;
+  stated.is_whole_claim = true;
+  return stated;
+}
 
 void refuse_other_options(const FileOptions& options, std::string_view allowed,
                           std::string_view subject) {

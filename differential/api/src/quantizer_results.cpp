@@ -13,6 +13,7 @@
 #include "halfulp/detail/layout.hpp"
 #include "halfulp/names.hpp"
 #include "model/array_tensor.hpp"
+#include "subjects/buffers.hpp"
 #include "support/counts.hpp"
 #include "support/host_environment.hpp"
 
@@ -64,6 +65,27 @@ QuantizerCall call_for(const QuantizerClaim& claim, const Array& values) {
           claim.has_tensor_scale() ? derived_tensor_scale(claim, values)
                                    : std::bit_cast<std::uint32_t>(1.0F),
           scale_count(layout) * layout.scale.element_size(), element_bytes(layout)};
+}
+
+Array without_unwritten_padding(const QuantizerClaim& claim, const Array& values,
+                                const Array& elements) {
+  const Layout layout = claim.layout(values.shape.at(0), values.shape.at(1));
+  const std::size_t size = element_bytes(layout);
+  if (elements.bytes.size() <= size) return elements;
+  const std::uint8_t fill = *GuardedBuffer(1).data();
+  const auto is_unwritten = [fill](std::span<const std::uint8_t> bytes) {
+    return std::ranges::all_of(bytes, [fill](auto byte) { return byte == fill; });
+  };
+  const std::size_t width = size / layout.rows;
+  const std::size_t pitch =
+      is_unwritten(elements.bytes.subspan(size)) ? width : elements.bytes.size() / layout.rows;
+  std::vector<std::uint8_t> kept;
+  for (std::size_t row = 0; row < layout.rows; ++row) {
+    const auto bytes = elements.bytes.subspan(row * pitch, pitch);
+    if (!is_unwritten(bytes.subspan(width))) return elements;
+    std::ranges::copy(bytes.first(width), std::back_inserter(kept));
+  }
+  return tensors::owning_array({size}, u8, std::move(kept));
 }
 
 QuantizerResults::QuantizerResults(const QuantizerClaim& claim, const tensors::ProbeTensor& input,

@@ -9,6 +9,11 @@ namespace halfulp::api {
 
 QuantizerCall call_for(const tensors::QuantizerClaim& claim, const Array& values);
 
+/// For elements that were written to a buffer with room for whole blocks. If the quantiser left
+/// that room alone, at the end or in each row, these are the elements without it.
+Array without_unwritten_padding(const tensors::QuantizerClaim& claim, const Array& values,
+                                const Array& elements);
+
 /// One call's input and results, as the tensors that a file would hold.
 class QuantizerResults {
  public:

@@ -79,13 +79,19 @@ class QuantizerSweep {
       file.add_note(message(
           "the quantiser gave no tensor scale, so the rule's was assumed; if it uses none, pass {}",
           Option{"tensor-scale", "1"}));
+    if (request_.converter.lib && claim_.tile_rows == 1 &&
+        claim_.tile_columns == tensors::whole_axis)
+      file.add_note(message("{} is not told the shape, so no long rows were tried; {} is",
+                            Option{"lib"}, Option{"expr"}));
     return std::move(report_);
   }
 
  private:
   void check(const ProbeTensor& input, const QuantizerFunction& quantizer) {
     std::optional<QuantizerResults> results;
-    const QuantizerOutput output = ask(input, quantizer);
+    QuantizerOutput output = ask(input, quantizer);
+    if (request_.converter.lib || request_.converter.expr)
+      output.elements = without_unwritten_padding(claim_, input.values, output.elements);
     try {
       results.emplace(claim_, input, output);
     } catch (const UsageError& error) {
@@ -132,7 +138,8 @@ Invocation diagnosis_command(const QuantizerRequest& request) {
 }
 
 /// The claims that differ from `stated` only where that is open, and that explained some probe.
-std::vector<QuantizerClaim> rival_claims(const FileOptions& stated, const FileReport& file) {
+std::vector<QuantizerClaim> rival_claims(const FileOptions& stated, const FileReport& file,
+                                         bool is_nvfp4) {
   constexpr std::size_t most_rivals = 6;
   std::vector<QuantizerClaim> rivals;
   std::set<std::string> seen = {file.path};
@@ -149,7 +156,8 @@ std::vector<QuantizerClaim> rival_claims(const FileOptions& stated, const FileRe
     if (tensor.counts.mismatch == 0 || tensor.models.empty()) continue;
     const TensorModel& model = tensor.models.front();
     FileOptions options = stated;
-    if (!stated.scale && !model.scale.empty() && model.scale != "given")
+    // NVFP4's recipe is the rule for its scales too.
+    if (!stated.scale && !is_nvfp4 && !model.scale.empty() && model.scale != "given")
       options.scale = model.scale;
     if (!stated.recipe && !model.recipe.empty()) options.recipe = model.recipe;
     add(options);
@@ -158,7 +166,23 @@ std::vector<QuantizerClaim> rival_claims(const FileOptions& stated, const FileRe
     options.tensor_scale = "1";
     add(options);
   }
+  // Its scales may be torchao's and its elements another recipe's, so no probe need name it.
+  if (is_nvfp4 && !stated.recipe) {
+    FileOptions options = stated;
+    options.recipe = "f32-division";
+    add(options);
+  }
   return rivals;
+}
+
+/// A stated tensor scale has fewer probes, and so fewer mismatches. Only the noise can speak for
+/// it.
+bool is_nearer(const Report& challenger, const Report& holder, bool changes_tensor_scale) {
+  if (!changes_tensor_scale) return challenger.totals().mismatch < holder.totals().mismatch;
+  const auto on_noise = [](const Report& report) {
+    return report.files.front().tensors.front().counts.mismatch;
+  };
+  return 4 * on_noise(challenger) < on_noise(holder);
 }
 
 }  // namespace
@@ -202,11 +226,14 @@ Report diagnose_quantizer(const QuantizerRequest& request, const Context& contex
   };
   QuantizerClaim best = stated;
   Report report = report_under(stated, Cover::edges);
-  for (const QuantizerClaim& rival : rival_claims(request.options, report.files.front())) {
+  for (const QuantizerClaim& rival :
+       rival_claims(request.options, report.files.front(), stated.has_tensor_scale())) {
     if (report.totals().mismatch == 0) break;
     try {
       Report other = report_under(rival, Cover::edges);
-      if (other.totals().mismatch >= report.totals().mismatch) continue;
+      if (!is_nearer(other, report,
+                     rival.options.tensor_scale_value != best.options.tensor_scale_value))
+        continue;
       report = std::move(other);
       best = rival;
     } catch (const UsageError&) {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "quantizer_options.hpp"
 #include "readers/folder.hpp"
+#include "readers/generated_claim.hpp"
 #include "readers/omissions.hpp"
 #include "support/text_file.hpp"
 #include "tensor_entries.hpp"
@@ -174,7 +176,13 @@ void TensorReplay::use_originals_for(const std::string& path) {
   set_ = {};
   parts_by_file_.clear();
   originals_path_.clear();
+  options_ = stated_;
   originals_ = wanted.empty() ? tensors::Originals{} : open_originals(wanted, options_);
+  if (const auto claim = tensors::generated_claim(originals_.tensors)) {
+    options_ = with_claim_of_inputs(stated_, *claim, wanted);
+    originals_.notes.push_back(message(
+        "its inputs were generated for {}, which holds unless an option overrides it", *claim));
+  }
   originals_path_ = wanted;
   if (wanted.empty()) return;
   accounted_for_.insert(place_of(wanted));

@@ -18,7 +18,10 @@ namespace halfulp::api {
 class TensorReplay {
  public:
   TensorReplay(tensors::TensorOptions options, const Context& context, Report& report)
-      : options_(std::move(options)), report_(report), judge_(options_, context, report) {}
+      : stated_(std::move(options)),
+        options_(stated_),
+        report_(report),
+        judge_(options_, context, report) {}
 
   /// A file, or a checkpoint's folder. `is_in_folder` says that a walk came upon it.
   void replay(const std::string& path, bool is_in_folder);
@@ -39,7 +42,8 @@ class TensorReplay {
   void add_omissions_from(const std::string& path, Gap::Kind kind_of_files);
   void report_omissions();
 
-  tensors::TensorOptions options_;
+  tensors::TensorOptions stated_;
+  tensors::TensorOptions options_;  // With the claim that generated inputs hold.
   Report& report_;
   TensorJudge judge_;
   std::string originals_path_;

@@ -62,7 +62,7 @@ std::vector<ScaleRecipe> nvfp4_scale_recipes(bool has_inverse) {
   rows.push_back({.name = "torchao",
                   .scale = normal(in_steps),
                   .production = Quantization{.format = nvfp4, .recipe = Recipe::torchao}});
-  rows.push_back({"f32-division", normal(at_once)});
+  for (const Formula& ratio : {at_once, in_steps}) rows.push_back({"f32-division", normal(ratio)});
   for (const Formula& ratio : {at_once, in_steps}) {
     rows.push_back({"modelopt", replaced_up_to(ratio, 0, 1)});
     rows.push_back({"modelopt", at_least(replaced_up_to(ratio, 0, 1), 0x1p-9)});
@@ -93,7 +93,7 @@ void add_amax_recipes(std::vector<ScaleRecipe>& rows, const Layout& layout, doub
                                        as_source(1 / as_source(inverse)),
                                        as_source(1 / as_source(as_source(1 / amax) * top))};
   // Tools keep tiny tiles from dividing by zero with bounds such as these.
-  for (const double least : {0.0F, 1e-4F, 1e-12F}) {
+  for (const double least : {0.0F, 1e-4F, 1e-12F, 1e-10F}) {
     for (const Formula& each : stores_exponents ? std::vector<Formula>() : ratios)
       rows.push_back({.name = "amax" + suffix,
                       .scale = each,

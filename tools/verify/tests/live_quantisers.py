@@ -55,10 +55,16 @@ def mx(x: Array, to: str = "mxfp4", rule: str = "floor", fault: str = "") -> tup
     is_number = np.isfinite(largest)
     if fault == "rounds to infinity":
         is_number &= largest < 1.75 * 2.0**127
-    scaled = np.nan_to_num(blocks / 2.0 ** exponents[..., None])
+    divisors = 2.0**exponents
+    if fault.startswith("least is "):
+        divisors = np.where(exponents == -127, 2.0 ** int(fault[9:]), divisors)
+    scaled = np.nan_to_num(blocks / divisors[..., None])
+    if fault == "loses -0":
+        scaled += 0.0
     codes = encode(table, scaled * (1 + 2.0**-40 if fault == "ties away" else 1))
     codes = np.where(is_number[..., None], codes, 0).astype(np.uint8)
-    return np.where(is_number, exponents + 127, 255).astype(np.uint8), codes.reshape(len(x), -1)
+    special = 254 if fault == "finite for NaN" else 255
+    return np.where(is_number, exponents + 127, special).astype(np.uint8), codes.reshape(len(x), -1)
 
 
 def packed(result: tuple[Array, ...]) -> tuple[Array, ...]:
@@ -83,10 +89,40 @@ def nvfp4(x: Array, t: float | None = None) -> tuple[Array, Array, Array]:
     return np.where(is_number, scales, 0x7F).astype(np.uint8), codes, np.float32(t)
 
 
-def fp8(x: Array, rows: int, columns: int, arithmetic: str = "exact") -> tuple[Array, Array]:
+def without(x: Array, left_out: Any) -> Array:
+    """What a maximum sees if it leaves out the values at this index."""
+    seen = x.copy()
+    seen[left_out] = 0
+    return seen
+
+
+def nvfp4_without(x: Array, left_out: Any) -> tuple[Array, Array, Array]:
+    seen = without(x, left_out).astype(np.float64)
+    return nvfp4(x, np.float32(np.abs(seen[np.isfinite(seen)]).max(initial=0) / 2688) or 1)
+
+
+def nvfp4_in_f32(x: Array, t: float, rounds_scale: bool = True) -> tuple[Array, Array]:
+    blocks = blocks_of(x, 16).astype(np.float32)
+    largest = np.abs(blocks).max(-1)
+    is_number = np.isfinite(largest)
+    wanted = np.clip(np.where(is_number, largest, 0) / np.float32(6) / np.float32(t), 2**-6, 448)
+    scales = encode(E4M3, wanted)
+    divisors = (E4M3[scales] if rounds_scale else wanted).astype(np.float32) * np.float32(t)
+    codes = encode(E2M1, np.where(is_number[..., None], blocks, 0) / divisors[..., None])
+    return np.where(is_number, scales, 0x7F).astype(np.uint8), codes
+
+
+def fp8(
+    x: Array,
+    rows: int,
+    columns: int,
+    arithmetic: str = "exact",
+    left_out: Any = np.s_[:0],
+    least: float = 0,
+) -> tuple[Array, Array]:
     """A side of 0 spans its axis."""
     rows, columns = rows or x.shape[0], columns or x.shape[1]
-    largest = tile_maxima(x, rows, columns)
+    largest = np.maximum(tile_maxima(without(x, left_out), rows, columns), np.float32(least))
     scales = largest / np.float32(448)
     if arithmetic != "unguarded":
         scales[largest == 0] = 1

@@ -29,6 +29,9 @@ MXINT8 = """
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#ifndef PADS
+#define PADS true
+#endif
 extern "C" void quantize(const void* in, std::size_t n, void* scales, void* elements, float) {
   for (std::size_t first = 0; first < n; first += 32) {
     double x[32] = {}, largest = 0;
@@ -36,7 +39,7 @@ extern "C" void quantize(const void* in, std::size_t n, void* scales, void* elem
     for (double each : x) largest = std::isnan(each) ? INFINITY : std::max(largest, std::abs(each));
     const int exponent = std::isinf(largest) ? 128 : std::max(std::ilogb(largest), -127);
     static_cast<unsigned char*>(scales)[first / 32] = exponent + 127;
-    for (int i = 0; i < 32; ++i) {
+    for (std::size_t i = 0; i < 32 && (PADS || first + i < n); ++i) {
       const double scaled = exponent == 128 ? 0 : std::nearbyint(std::ldexp(x[i], 6 - exponent));
       static_cast<signed char*>(elements)[first + i] = std::min(std::max(scaled, -127.0), 127.0);
     }
@@ -157,6 +160,9 @@ class Quick(Case):
             "sweep --from f16 --to f8e4m3fn --scale floor": "--scale is for a quantiser",
             "diagnose --to mxfp4 --shape 4,32": "--shape does not apply",
             "diagnose --from f16 --to f8e4m3fn --partial-blocks": "only for a live quantiser",
+            "sweep --to mxfp4 --seed 1": "--seed applies only to stochastic",
+            "sweep --to mxfp4 --round rtz --random-bits 8": "--random-bits applies only",
+            f"gen --to mxfp4 -o {self.folder}/z.csv": "z.safetensors",
             "gen --to mxfp4": "-o inputs.safetensors",
             "gen --to mxfp4 --format raw -o -": "--format does not apply",
             "gen --from bf16 --to mxfp4 --cover all -o -": "too many values",
@@ -172,7 +178,7 @@ class Quick(Case):
         start = 8 + struct.unpack("<Q", content[:8])[0]
         header = json.loads(content[8:start])
         del header["__metadata__"]
-        for fault, status in (("", 0), ("zero block", 1)):
+        for fault, status in (("loses -0", 1), ("zero block", 1), ("", 0)):
             tensors = {}
             for name, entry in header.items():
                 first, end = entry["data_offsets"]
@@ -181,10 +187,16 @@ class Quick(Case):
                 scales, elements = live.packed(live.mx(x.reshape(entry["shape"]), fault=fault))
                 tensors |= {name: ("U8", elements), name + "_scale": ("U8", scales)}
             quantised = self.write("quantised.safetensors", safetensors(tensors))
-            flags = ["--to", "mxfp4", "--scale", "floor", "--complete"] if fault else ["--complete"]
-            result = verify("replay", quantised, "--inputs", inputs, *flags)
+            result = verify("replay", quantised, "--inputs", inputs, "--complete")
             self.assertEqual(result.returncode, status, result.stdout + result.stderr)
-            self.assertEqual("zero-block-scale" in result.stdout, bool(fault))
+            self.assertEqual("zero-block-scale" in result.stdout, fault == "zero block")
+        for flags, status in (("--to mxfp4 --scale floor", 0), ("--scale even", 1)):
+            result = verify("replay", quantised, "--inputs", inputs, *flags.split())
+            self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        spoilt = self.write("spoilt.safetensors", content.replace(b"scale=floor", b"scale=flour"))
+        result = verify("replay", quantised, "--inputs", spoilt)
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("in the claim of its metadata", result.stdout + result.stderr)
 
     def test_explain_says_why_a_block_has_its_scale(self) -> None:
         values = ["15", "-2.5", "0.2"]
@@ -200,6 +212,9 @@ class Quick(Case):
             self.assertIn(f"scale     {0x7F + exponent:#x}", text)
         tensor = report_of("explain", "--to", "nvfp4", "5376", "nan")["explanation"]["tensor"]
         self.assertEqual(tensor["scale"]["value"], "2")
+        text = verify("explain", "--to", "nvfp4", "--tensor-scale", "1", "3000", "2700").stdout
+        self.assertEqual([line.endswith("clipped") for line in text.splitlines()[-2:]], [1, 0])
+        self.assertIn("1.984375 is stored as 127", verify("explain", "--to", "mxint8", "1").stdout)
 
 
 @unittest.skipUnless(IS_FULL, "in the full tier")
@@ -223,6 +238,9 @@ class Full(Case):
             ("lane 31", "lanes", "lane-dropped-from-max"),
             ("signed", "signs", "signed-max"),
             ("drops NaN", "nan", "nan-dropped-from-max"),
+            ("finite for NaN", "nan", "finite-scale-for-nan"),
+            ("least is -126", "tiny", "misread-least-scale"),
+            ("least is 0", "subnormal", "misread-least-scale"),
         ):
             call = f"@mx(@from_bf16(x), fault='{fault}')"
             report = self.assert_fails("--from bf16 --to mxfp4", call)
@@ -261,6 +279,35 @@ class Full(Case):
         self.assert_fails(flags, "@fp8(x, 1, 128, 'f32')")
         self.assert_passes(flags + " --recipe f32-division", "@fp8(x, 1, 128, 'f32')")
 
+    def test_a_maximum_must_see_all_of_a_large_tile(self) -> None:
+        for block, sides, left_out, probe in (
+            ("row", "1, 0", "[:, 256:]", "large"),
+            ("tensor", "0, 0", "[4096:]", "large"),
+            ("tensor", "0, 0", "[41]", "lanes"),
+            ("128,128", "128, 128", "[:, 77::128]", "lanes"),
+        ):
+            call = f"@fp8(x, {sides}, left_out=@np.s_{left_out})"
+            report = self.assert_fails(f"--to f8e4m3fn --block {block}", call)
+            self.assertIn(probe, faults_by_probe(report), call)
+        report = self.assert_fails("--to nvfp4", "@nvfp4_without(x, (@np.s_[41:42]))")
+        self.assertIn("tensor-maximum", faults_by_probe(report))
+
+    def test_a_lower_bound_on_the_maximum(self) -> None:
+        flags = "--to f8e4m3fn --block row"
+        self.assert_passes(flags, "@fp8(x, 1, 0, least=1e-10)")
+        report = self.assert_fails(flags, "@fp8(x, 1, 0, least=1e-20)")
+        self.assertNotEqual(faults_by_probe(report)["subnormal"], ["all-zero"])
+
+    def test_diagnose_suggests_an_nvfp4_claim_that_fits(self) -> None:
+        call = "@nvfp4_in_f32(x, tensor_scale)"
+        self.assert_passes("--to nvfp4 --recipe f32-division", call)
+        text = verify("diagnose", "--to", "nvfp4", *subject(call)).stdout
+        self.assertIn("Nearest claim: from=f32 to=nvfp4 recipe=f32-division\n", text)
+        call = "@nvfp4_in_f32(x, tensor_scale, rounds_scale=False)"
+        text = verify("diagnose", "--to", "nvfp4", "--recipe", "exact", *subject(call)).stdout
+        self.assertIn("unrounded-scale", text)
+        self.assertNotIn("tensor-scale=1", text)
+
     def test_scales_may_be_bits_of_the_source(self) -> None:
         call = "[(s.view('u2'), e) for s, e in [@fp8_in_f16(x.view('f2'))]][0]"
         self.assert_passes("--from f16 --to f8e4m3fn --block row --scale given", call)
@@ -275,9 +322,10 @@ class Full(Case):
         source = self.write("mxint8.cpp", MXINT8)
         library = self.folder / "libmxint8.so"
         compiler = os.environ.get("CXX", "c++")
-        subprocess.run([compiler, "-O1", "-shared", "-fPIC", "-o", library, source], check=True)
         flags = f"--lib {library} --symbol quantize --partial-blocks"
-        self.assert_passes("--to mxint8 " + flags)
+        for pads in ("-DPADS=true", "-DPADS=false"):
+            subprocess.run([compiler, pads, "-shared", "-fPIC", "-o", library, source], check=True)
+            self.assert_passes("--to mxint8 " + flags)
         self.assert_fails("--to mxint8 --scale ceil " + flags, "")
         self.assert_passes(f"--to mxint8 --include {source} --expr quantize(x,n,scales,elements,1)")
 

@@ -158,9 +158,11 @@ void BlockSketcher::add_ties(Sketches& sketches, double unit, double reach) cons
   add_elements(sketches, code_of(unit * reach), codes);
 }
 
-Sketches BlockSketcher::lanes(double t) const {
+Sketches BlockSketcher::lanes(double t) const { return maxima_in(tried_lanes(), t); }
+
+Sketches BlockSketcher::maxima_in(const std::vector<std::size_t>& lanes, double t) const {
   Sketches sketches;
-  for (const std::size_t lane : tried_lanes()) {
+  for (const std::size_t lane : lanes) {
     // Neighbours differ, so that a scale in the wrong place shows.
     sketches.push_back(plain(std::ldexp(1.25 * t, static_cast<int>(sketches.size() % 7))));
     sketches.back().lane = lane;

@@ -34,6 +34,8 @@ class BlockSketcher {
 
   // For NVFP4, these are aimed at the tensor scale `t`. Otherwise `t` is 1.
   [[nodiscard]] Sketches lanes(double t) const;
+  /// The same, with a maximum in each of these lanes.
+  [[nodiscard]] Sketches maxima_in(const std::vector<std::size_t>& lanes, double t) const;
   [[nodiscard]] Sketches signs(double t) const;
   [[nodiscard]] Sketches boundaries(double t) const;
   [[nodiscard]] Sketches ties(double t) const;

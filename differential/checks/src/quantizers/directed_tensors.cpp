@@ -26,6 +26,19 @@ Layout least_layout(const QuantizerClaim& claim) {
                       rounded_up(2 * side, std::lcm<std::uint64_t>(columns, 4)));
 }
 
+/// Past the sizes at which reductions are split, and a multiple of none of them.
+constexpr std::uint64_t long_side = 8192 + 256;
+
+/// One position in each row and each column of a matrix, in no regular order.
+std::vector<std::size_t> scattered_positions(std::uint64_t rows, std::uint64_t columns) {
+  std::uint64_t stride = 37;
+  while (std::gcd(stride, columns) != 1) ++stride;
+  std::vector<std::size_t> positions(std::max(rows, columns));
+  for (std::size_t i = 0; i < positions.size(); ++i)
+    positions[i] = i % rows * columns + i * stride % columns;
+  return positions;
+}
+
 /// The first ones, which are the simplest, and an even choice of the rest.
 Sketches thinned(const Sketches& sketches, std::size_t most) {
   if (sketches.size() <= most) return sketches;
@@ -46,6 +59,7 @@ class DirectedTensors {
   std::vector<ProbeTensor> make() {
     add_noise();
     add_each("lanes", std::mem_fn(&BlockSketcher::lanes), Thinning::none);
+    add_rows_and_columns();
     add_each("signs", std::mem_fn(&BlockSketcher::signs), Thinning::none);
     add_each("boundaries", std::mem_fn(&BlockSketcher::boundaries));
     add_each("ties", std::mem_fn(&BlockSketcher::ties));
@@ -66,6 +80,11 @@ class DirectedTensors {
     add_each("infinity", std::mem_fn(&BlockSketcher::infinities));
     add_each("nan", std::mem_fn(&BlockSketcher::nans));
     add("nan", sketcher_.only_nans());
+    if (is_one_tile_ || derives_tensor_scale()) {
+      add_large_tensors();
+    } else if (!claim_.options.format && !options_.is_flat) {
+      add_long_rows();
+    }
     if (options_.has_partial_blocks) add_partial_blocks();
     number_the_calls();
     return std::move(tensors_);
@@ -78,6 +97,10 @@ class DirectedTensors {
     constexpr std::size_t most_values = 1 << 19;
     constexpr std::size_t most_calls = 12;
     return is_one_tile_ ? most_calls : std::max(most_calls, most_values / lanes_);
+  }
+
+  [[nodiscard]] bool derives_tensor_scale() const {
+    return claim_.has_tensor_scale() && !claim_.options.tensor_scale_value;
   }
 
   /// NVFP4's probes come once for a tensor scale under which ties are exact, and once for another.
@@ -104,24 +127,58 @@ class DirectedTensors {
   /// The tensor's own maximum, in several places and signs, and of every size.
   void add_tensor_scales() {
     const std::size_t tiles = least_.tile_count();
-    const auto add_peak = [&](const char* probe, double peak, std::size_t tile, std::size_t lane) {
-      Sketches sketches;
-      for (int i = 0; sketches.size() < tiles; ++i)
-        sketches.push_back(i < 61 ? sketcher_.plain(std::abs(peak) * std::exp2(-1 - i / 7.0))
-                                  : sketches[sketches.size() - 61]);
-      sketches[tile] = sketcher_.plain(peak);
-      sketches[tile].lane = lane;
-      add(probe, sketches);
-    };
-    add_peak("tensor-maximum", 1, 0, 0);
-    add_peak("tensor-maximum", -3.3, tiles / 2 + 1, 5);
-    add_peak("tensor-maximum", 0.217, tiles - 1, lanes_ - 1);
-    add_peak("tensor-maximum", -30000, least_.tiles_across() - 1, lanes_ - 1);
+    add_peak("tensor-maximum", least_, 1, 0);
+    add_peak("tensor-maximum", least_, -3.3, (tiles / 2 + 1) * lanes_ + 5);
+    add_peak("tensor-maximum", least_, 0.217, least_.own_count() - 1);
+    add_peak("tensor-maximum", least_, -30000, least_.columns - 1);
+    if (derives_tensor_scale()) {
+      const Layout square = options_.is_flat ? least_ : claim_.layout(least_.rows, least_.rows);
+      std::vector<std::size_t> positions = scattered_positions(square.rows, square.columns);
+      positions.resize(square.rows);
+      for (const std::size_t position : positions) add_peak("tensor-maximum", square, 1, position);
+    }
     const double normal = sketcher_.value_of(sketcher_.least_normal());
     // The tensor scale is normal, then subnormal, then zero.
     for (const double peak :
          {normal * 0x1.4p20, normal * 0x1.4p7, normal * 0.75, sketcher_.value_of(3)})
-      add_peak("tiny-tensor", std::min(peak, 0x1.4p-5), 0, 0);
+      add_peak("tiny-tensor", least_, std::min(peak, 0x1.4p-5), 0);
+  }
+
+  /// All other values are at most half as large.
+  void add_peak(const char* probe, const Layout& layout, double peak, std::size_t position) {
+    constexpr int sizes = 61;
+    Sketches sketches;
+    for (int i = 0; i < sizes; ++i)
+      sketches.push_back(sketcher_.plain(std::abs(peak) * std::exp2(-1 - i / 7.0)));
+    std::vector<std::uint32_t> codes = codes_of(layout, sketches);
+    codes[position] = sketcher_.code_of(peak);
+    keep(probe, layout, codes);
+  }
+
+  /// For a tile that is too large to have its maximum in each lane.
+  void add_rows_and_columns() {
+    constexpr std::size_t most_values = 1 << 24;
+    const auto lanes = scattered_positions(least_.tile_rows, least_.tile_columns);
+    if (sketcher_.lanes(1).size() < lanes_ && lanes.size() * lanes_ <= most_values)
+      add("lanes", sketcher_.maxima_in(lanes, 1));
+  }
+
+  void add_large_tensors() {
+    const Layout tall = claim_.layout(long_side / 2, 256);
+    add_peak("large", tall, 1, tall.own_count() - 1);
+    add_peak("large", tall, 1, tall.own_count() / 8 * 5 + 77);
+    if (options_.is_flat) return;
+    const Layout wide = claim_.layout(least_.rows, long_side);
+    add_peak("large", wide, 1, wide.own_count() / 2 - 1);
+  }
+
+  /// From tile to tile, the maximum moves on from the first lane to the last.
+  void add_long_rows() {
+    const Layout layout = claim_.layout(least_.rows, rounded_up(long_side, least_.columns));
+    const std::size_t last = layout.tile_rows * layout.tile_columns - 1;
+    std::vector<std::size_t> lanes(least_.rows);
+    for (std::size_t i = 0; i < lanes.size(); ++i) lanes[i] = i * last / (lanes.size() - 1);
+    keep("large", layout, codes_of(layout, sketcher_.maxima_in(lanes, 1)));
   }
 
   void add(const char* probe, const Sketches& sketches) {
@@ -129,23 +186,28 @@ class DirectedTensors {
     for (const Sketch& sketch : sketches) lay_out(probe, {sketch});
   }
 
-  /// Rows are made up by starting again, with the other values moved on by one lane.
   void lay_out(const char* probe, const Sketches& sketches) {
     if (sketches.empty()) return;
     const Layout layout = claim_.layout(
         divided_up(sketches.size(), least_.tile_count()) * least_.rows, least_.columns);
+    keep(probe, layout, codes_of(layout, sketches));
+  }
+
+  /// Rows are made up by starting again, with the other values moved on by one lane.
+  static std::vector<std::uint32_t> codes_of(const Layout& layout, const Sketches& sketches) {
+    const std::size_t lanes = layout.tile_rows * layout.tile_columns;
     std::vector<std::uint32_t> codes(layout.own_count());
     for (std::size_t tile = 0; tile < layout.tile_count(); ++tile) {
       const Sketch& sketch = sketches[tile % sketches.size()];
       const std::size_t corner = tile / layout.tiles_across() * layout.tile_rows * layout.columns +
                                  tile % layout.tiles_across() * layout.tile_columns;
       std::size_t next = tile / sketches.size();
-      for (std::size_t lane = 0; lane < lanes_; ++lane) {
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
         codes[corner + lane / layout.tile_columns * layout.columns + lane % layout.tile_columns] =
             lane == sketch.lane ? sketch.maximum : sketch.others[next++ % sketch.others.size()];
       }
     }
-    keep(probe, layout, codes);
+    return codes;
   }
 
   void keep(const char* probe, const Layout& layout, const std::vector<std::uint32_t>& codes) {

@@ -46,6 +46,11 @@ Explanations test_zeros(const Suspect& suspect) {
     has_only_zeros = std::ranges::all_of(piece.observed, is_zero);
     should_have_more |= std::ranges::any_of(piece.values, [](double x) { return x != 0; });
   }
+  if (has_only_zeros && suspect.options.is_whole_claim) {
+    // A probe's values may be so tiny that zeros are right under a scale with a lower bound.
+    ElementSearch search(context, suspect.claims_by_stored_scales());
+    should_have_more = should_have_more && search.mismatches(search.best()) > 0;
+  }
   if (has_only_zeros) return should_have_more ? Explanations{whole} : Explanations{};
 
   // A lone zero could be any fault, so only whole groups of them count.

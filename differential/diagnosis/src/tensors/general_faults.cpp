@@ -125,8 +125,9 @@ void name_faults(TensorCheckContext& context, const TensorOptions& options,
     found.unexplained = found.mismatches;
   }
   for (const auto test :
-       {test_zeros, test_tensor_scale, test_zero_scales, test_nan_scales, test_other_recipes,
-        test_scale_relations, test_missing_scales, test_element_order, test_dropped_lanes}) {
+       {test_least_scale, test_zeros, test_tensor_scale, test_zero_scales, test_nan_scales,
+        test_other_recipes, test_finite_scales, test_scale_relations, test_missing_scales,
+        test_element_order, test_dropped_lanes}) {
     if (found.unexplained > 0) adopt(test(suspect), found);
   }
   if (8 * found.unexplained > context.layout.own_count())

@@ -38,6 +38,8 @@ Explanations test_tensor_scale(const Suspect& suspect);
 Explanations test_scale_relations(const Suspect& suspect);
 Explanations test_zero_scales(const Suspect& suspect);
 Explanations test_nan_scales(const Suspect& suspect);
+Explanations test_finite_scales(const Suspect& suspect);
+Explanations test_least_scale(const Suspect& suspect);
 Explanations test_dropped_lanes(const Suspect& suspect);
 Explanations test_missing_scales(const Suspect& suspect);
 

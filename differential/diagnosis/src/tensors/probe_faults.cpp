@@ -8,6 +8,7 @@
 
 #include "checks/tensors/scale_comparison.hpp"
 #include "format/strings.hpp"
+#include "tensors/allowed_recipes.hpp"
 #include "tensors/general_faults.hpp"
 
 namespace halfulp::tensors {
@@ -32,6 +33,9 @@ std::string lanes_text(const Lanes& lanes) {
     while (lanes.contains(last + 1)) ++last;
     runs.push_back(last == first ? std::to_string(first) : fmt::format("{} to {}", first, last));
   }
+  constexpr std::size_t most_runs = 6;
+  if (runs.size() > most_runs)
+    return fmt::format("{} lanes, from {} to {}", lanes.size(), *lanes.begin(), *lanes.rbegin());
   return (lanes.size() == 1 ? "lane " : "lanes ") + join(runs);
 }
 
@@ -90,6 +94,63 @@ Explanations test_nan_scales(const Suspect& suspect) {
   }
   if (lost == 0) return {};
   return {{suspect.model_of(claim, "nan-scale"), others + misses_under_stored_scales(suspect)}};
+}
+
+Explanations test_finite_scales(const Suspect& suspect) {
+  TensorCheckContext& context = suspect.context;
+  const TensorClaim& claim = suspect.found.claim;
+  if (!suspect.options.is_whole_claim || context.layout.parts.scales == nullptr) return {};
+  const char* fault = nullptr;
+  std::uint64_t others = 0;
+  ScaleComparison comparison;
+  const auto on_miss = [&](const ScaleMiss& miss) {
+    if (miss.tile.is_finite() || !std::isfinite(context.scales.value_of(miss.tile.stored_scale))) {
+      ++others;
+    } else if (miss.tile.has_nan || fault == nullptr) {
+      fault = miss.tile.has_nan ? "finite-scale-for-nan" : "infinity-dropped-from-max";
+    }
+  };
+  for (std::size_t index = 0; index < context.pieces.count(); ++index)
+    comparison.add(context, claim.scale, claim.tensor_scale, context.pieces.with_tiles(index),
+                   on_miss);
+  if (fault == nullptr) return {};
+  // Under the scale that such a block should have, its elements mean nothing.
+  std::vector<TensorClaim> claims = suspect.claims_by_stored_scales();
+  for (TensorClaim& each : claims) each.basis = TensorClaim::Basis::expected;
+  ElementSearch search(context, std::move(claims));
+  return {{suspect.model_of(claim, fault), others + search.mismatches(search.best())}};
+}
+
+/// 2^-127 is subnormal in f32, so tools divide by the least normal number, or not at all.
+Explanations test_least_scale(const Suspect& suspect) {
+  TensorCheckContext& context = suspect.context;
+  const Layout& layout = context.layout;
+  if (!suspect.options.is_whole_claim || layout.parts.scales == nullptr || !layout.block_format ||
+      layout.is_nvfp4())
+    return {};
+  std::uint64_t least_misses = misses_under_stored_scales(suspect);
+  Explanations explanations;
+  for (const auto& [divisor, text] : {std::pair{0x1p-126, "2^-126"}, {1.0, "1"}}) {
+    if (least_misses == 0) break;
+    std::vector<TensorClaim> claims = suspect.claims_by_stored_scales();
+    for (TensorClaim& each : claims)
+      each.element.divisor =
+          formulas::replaced_up_to(formulas::scale, 0x1p-127, divisor) * layout.element_unit();
+    ElementSearch search(context, std::move(claims));
+    const std::uint64_t misses = search.mismatches(search.best());
+    if (2 * misses >= least_misses) continue;
+    least_misses = misses;
+    explanations.clear();
+    // The scales may have a fault of their own.
+    Identification found = suspect.found;
+    for (const ScaleRecipe& recipe : allowed_scale_recipes(layout, suspect.options, false)) {
+      found.claim.scale = recipe;
+      explanations.push_back({suspect.model_of(found.claim, "misread-least-scale"),
+                              misses + Suspect{context, suspect.options, found}.wrong_scales(),
+                              std::string("values were divided by ") + text});
+    }
+  }
+  return explanations;
 }
 
 Explanations test_dropped_lanes(const Suspect& suspect) {

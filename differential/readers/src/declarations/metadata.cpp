@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "format/strings.hpp"
+#include "readers/generated_claim.hpp"
 #include "tensors/tensor_file.hpp"
 
 namespace halfulp::tensors::declaring {
@@ -46,3 +47,24 @@ Metadata read_metadata(const Checkpoint& tensors) {
 }
 
 }  // namespace halfulp::tensors::declaring
+
+namespace halfulp::tensors {
+
+std::optional<std::string> generated_claim(const Checkpoint& originals) {
+  if (originals.empty()) return std::nullopt;
+  const auto* file = dynamic_cast<const TensorFile*>(originals.begin()->second.source.get());
+  if (file == nullptr || tensor_kind(file->name(), file->start()) != FileKind::safetensors)
+    return std::nullopt;
+  const std::string text = safetensors_header_text(*file);
+  if (!contains(text, "\"verify gen\"")) return std::nullopt;
+  const Json header = Json::parse(file->name(), text, most_header_values);
+  const Json* metadata = declaring::setting(header, "__metadata__");
+  if (metadata == nullptr) return std::nullopt;
+  const Json* source = declaring::setting(*metadata, "source");
+  const Json* claim = declaring::setting(*metadata, "claim");
+  if (source == nullptr || claim == nullptr || source->string() != "verify gen")
+    return std::nullopt;
+  return std::string(claim->string());
+}
+
+}  // namespace halfulp::tensors
