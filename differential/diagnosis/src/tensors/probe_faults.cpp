@@ -123,6 +123,7 @@ Explanations test_finite_scales(const Suspect& suspect) {
 
 /// 2^-127 is subnormal in f32, so tools divide by the least normal number, or not at all.
 Explanations test_least_scale(const Suspect& suspect) {
+  using namespace formulas;
   TensorCheckContext& context = suspect.context;
   const Layout& layout = context.layout;
   if (!suspect.options.is_whole_claim || layout.parts.scales == nullptr || !layout.block_format ||
@@ -134,8 +135,7 @@ Explanations test_least_scale(const Suspect& suspect) {
     if (least_misses == 0) break;
     std::vector<TensorClaim> claims = suspect.claims_by_stored_scales();
     for (TensorClaim& each : claims)
-      each.element.divisor =
-          formulas::replaced_up_to(formulas::scale, 0x1p-127, divisor) * layout.element_unit();
+      each.element.divisor = replaced_up_to(scale, 0x1p-127, divisor) * layout.element_unit();
     ElementSearch search(context, std::move(claims));
     const std::uint64_t misses = search.mismatches(search.best());
     if (2 * misses >= least_misses) continue;
