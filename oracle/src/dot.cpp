@@ -44,6 +44,7 @@ class UnitRun {
     const auto group = static_cast<std::size_t>(unit_.group);
     const std::size_t length = unit_.is_interleaved ? 2 * group : group;
     answer_.bits = dot_.c;
+    if (is_subnormal(addend(dot_.c))) may_drop(1, detail::min_exponent(conversion_.to));
     for (std::size_t first = 0; first < dot_.a.size(); first += length) {
       std::array<std::vector<Term>, 2> halves;
       for (std::size_t i = first; i < std::min(first + length, dot_.a.size()); ++i)
@@ -73,10 +74,25 @@ class UnitRun {
     return {times(a.value, b.value), a.exponent + b.exponent};
   }
 
-  Term addend(std::uint64_t bits) {
-    const Term c = term_of(read_addend(conversion_, bits), conversion_.to);
-    if (is_nonzero_number(c.value) && floor_log2(c.value.magnitude) < c.exponent) ++answer_.doubt;
-    return c;
+  [[nodiscard]] Term addend(std::uint64_t bits) const {
+    return term_of(read_addend(conversion_, bits), conversion_.to);
+  }
+
+  static bool is_subnormal(const Term& c) {
+    return is_nonzero_number(c.value) && floor_log2(c.value.magnitude) < c.exponent;
+  }
+
+  void may_drop(std::uint64_t count, std::int64_t exponent) {
+    answer_.droppable = plus(answer_.droppable, {.magnitude = {count, exponent}});
+  }
+
+  void count_doubt(const GroupSum& group, const Term& c) {
+    const int least = detail::min_exponent(conversion_.to);
+    if (!is_subnormal(c) && group.exponent.value_or(least) >= least) return;
+    ++answer_.doubtful_groups;
+    // A product is less than four times the power of two that its exponent gives.
+    const bool is_tiny = group.exponent.value_or(least) < least;
+    may_drop(is_tiny ? 2 * group.products : 1, std::min(least, detail::min_exponent(f32)));
   }
 
   std::uint64_t add_group(std::vector<Term> terms, std::uint64_t c) {
@@ -86,9 +102,7 @@ class UnitRun {
       if (is_nonzero_number(term.value))
         group.exponent = std::max(group.exponent.value_or(term.exponent), term.exponent);
     }
-    // A product is less than four times the power of two that its exponent gives.
-    if (group.exponent && *group.exponent < detail::min_exponent(conversion_.to))
-      answer_.doubt += 2 * group.products;
+    count_doubt(group, terms.back());
     group.sum.negative = unit_.round != Rounding::rdn;  // Adding this zero changes nothing.
     for (const Term& term : terms) {
       const Value kept = group.exponent && unit_.kept_bits
@@ -106,6 +120,7 @@ class UnitRun {
     Conversion to_nearest = conversion_;
     to_nearest.round = Rounding::rne;
     GroupSum last{.sum = plus(decode(conversion_.to, sum), addend(c).value)};
+    count_doubt(last, addend(c));
     last.result = convert_value(to_nearest, last.sum).result;
     return answer_.groups.emplace_back(std::move(last)).result.bits;
   }

@@ -3,8 +3,8 @@
 # run_benchmarks [PART...]
 run_benchmarks() {
   require_packages "${build_packages[@]}" "${bench_packages[@]}"
-  # This part's peers are large, so they are installed only if it is named.
-  if [[ " $* " == *' python '* || ($# == 0 && -e $root/build/quantisers/python/.complete) ]]; then
+  # These parts' peers are large, so they are installed only if one is named.
+  if [[ " $* " =~ \ (python|matmul)\  || ($# == 0 && -e $root/build/quantisers/python/.complete) ]]; then
     provide_needs quantisers_tool provide_for_quantisers --live
   fi
   configure "$root/build" -DHALFULP_BUILD_BENCHMARKS=ON

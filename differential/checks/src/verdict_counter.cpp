@@ -75,15 +75,18 @@ void VerdictCounter::count_bound(const Observation& observation, const Judgement
                                  BoundShare used) {
   std::optional<BoundUse>& bound = report_.bound;
   if (!bound || used.share > bound->share) bound = {used.share, describe(observation, judgement)};
-  if (used.is_vacuous && judgement.verdict != Verdict::mismatch) count_vacuous_bounds(1);
+  if (judgement.verdict != Verdict::mismatch) count_bounds(used.width, 1);
 }
 
-void VerdictCounter::count_vacuous_bounds(std::uint64_t count) {
-  file_.add_gap({Gap::Kind::sampled,
-                 {file_.path},
-                 fmt::format("the bound for so many terms in {} is wider than a usual sum of them",
-                             keys_.get("accumulate")),
-                 count});
+void VerdictCounter::count_bounds(BoundWidth width, std::uint64_t count) {
+  if (width == BoundWidth::narrow || count == 0) return;
+  const std::string is_wider = fmt::format(
+      "the bound for so many terms in {} is wider than a usual ", keys_.get("accumulate"));
+  if (width == BoundWidth::hides_a_term) {
+    file_.add_note(is_wider + "term, so it can hide a lost one; check a shorter sum too");
+  } else {
+    file_.add_gap({Gap::Kind::sampled, {file_.path}, is_wider + "sum of them", count});
+  }
 }
 
 void VerdictCounter::count_fairness(Fairness fairness) {

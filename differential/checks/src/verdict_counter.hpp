@@ -18,7 +18,7 @@ class VerdictCounter {
 
   /// For results that were found right without a judge.
   void count_matches(std::uint64_t count);
-  void count_vacuous_bounds(std::uint64_t count);
+  void count_bounds(BoundWidth width, std::uint64_t count);
   /// For a mismatch and `more` others, which were found without a judge and so have no kind.
   void count_unsorted(const Observation& observation, Judgement judgement, std::uint64_t more);
   /// An unfair rounding is one mismatch.

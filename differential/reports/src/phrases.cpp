@@ -135,10 +135,12 @@ std::vector<std::string> caveats(const Report& report) {
         "Weak check: {} had no inputs, so were only checked for being values of their type.",
         counted(weak, "value")));
   if (report.bound) {
-    const Failure& worst = report.bound->worst;
+    const auto& [share, worst] = *report.bound;
+    // A sweep's place is a list of all the operands, which is left to the JSON.
     lines.push_back(fmt::format(
-        "Bound: the worst result used {:.1f}% of it, at {}: {}, where the exact sum rounds to {}.",
-        100 * report.bound->share, worst.location.text(), show(worst.observed).phrase(),
+        "Bound: the worst result {}{}: {}, where the exact sum rounds to {}.",
+        share < 1000 ? fmt::format("used {:.1f}% of it", 100 * share) : "is far outside it",
+        report.sweep ? "" : ", at " + worst.location.text(), show(worst.observed).phrase(),
         show(worst.expected).phrase()));
   }
   if (report.tolerance)

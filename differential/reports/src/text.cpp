@@ -25,7 +25,10 @@ void write_failure(TextPage& page, const Failure& failure) {
        {"observed", show(failure.observed)},
        {"expected", show(failure.expected)}}};
   std::size_t width = 0;
-  for (const auto& [label, shown] : numbers) width = std::max(width, shown.bits.size());
+  constexpr std::size_t widest_column = 60;  // A dot's operands stand out of it.
+  for (const auto& [label, shown] : numbers) {
+    if (shown.bits.size() <= widest_column) width = std::max(width, shown.bits.size());
+  }
   for (const auto& [label, shown] : numbers) {
     if (!shown.value.empty())
       page.line("    {:<9}{:<{}}  {}{}", label, shown.bits, width, shown.value,

@@ -31,9 +31,12 @@ struct GroupSum {
 struct UnitAnswer {
   std::uint64_t bits = 0;
   std::vector<GroupSum> groups = {};
-  /// A bound on the terms that are too small for published models to agree on, in least normal
-  /// values of the result.
-  std::uint64_t doubt = 0;
+  /// How many groups have terms that are too small for published models to agree on. Each may
+  /// round the other way.
+  std::uint64_t doubtful_groups = 0;
+  /// A bound on those of the terms that a unit might drop: a subnormal c, and any below f32's
+  /// range.
+  Value droppable = {};
 };
 
 UnitAnswer run_unit(const MatrixUnit& unit, const Conversion& conversion, const Dot& dot);

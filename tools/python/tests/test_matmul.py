@@ -115,6 +115,28 @@ def test_a_unit_is_followed_bit_for_bit(claim, group, kept_bits):
     assert halfulp.check_matmul(a, b, result, c=c, tolerance=1, **claim)
 
 
+def test_small_operands_do_not_excuse_a_unit_into_f16():
+    a, b = (normal(4, 1024) * 0.003).astype("f2"), (normal(1024, 4) * 0.003).astype("f2")
+    for wrong in (np.zeros((4, 4), "f2"), -in_doubles(a, b, dtype="f2")):
+        assert halfulp.check_matmul(a, b, wrong, unit="hopper").summary["mismatch"] >= 12
+
+
+def test_results_that_the_claim_does_not_fix_are_not_complete():
+    a = np.full((2, 3), 100, "i1")
+    assert not halfulp.check_matmul(a, a.T, np.zeros((2, 2), "i1"), complete=True)
+    a, infinite = normal(2, 4096), np.full((2, 2), np.inf, "f2")
+    assert halfulp.check_matmul(a, a.T, infinite, accumulate="f16").summary["match"] == 0
+
+
+def test_a_nan_is_the_worst_element():
+    a, b = normal(5, 20), normal(20, 5)
+    result = in_doubles(a, b)
+    result[3, 1] = np.nan
+    report = halfulp.check_matmul(a, b, result, accumulate="f32")
+    assert index_of(report.to_dict()["bound"]["worst"]) == [3, 1]
+    assert "far outside" in str(report)
+
+
 def test_with_no_claim_it_is_exact():
     a, b = normal(9, 20), normal(20, 11)
     result = in_doubles(a, b)

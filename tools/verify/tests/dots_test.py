@@ -161,6 +161,14 @@ class Dots(ScratchTest):
         self.assertEqual(self.report(text + "44fa0000")["gaps"][0]["kind"], "sampled-value")
         self.assertEqual(self.report(text + "c4fa0000")["result"], "fail")
 
+    def test_a_bound_that_can_hide_a_term_gets_a_note(self):
+        for length, result, is_noted in [(2048, "45000000", False), (4096, "45800000", True)]:
+            ones = " ".join(["3c00"] * length)
+            text = capture([], "accumulate: f32", a=[], b=[], c=[]) + f"\n{ones},{ones},0,{result}"
+            report = self.report(text, "--complete")
+            self.assertEqual(report["result"], "pass")
+            self.assertEqual("can hide a lost one" in str(report), is_noted)
+
     def test_a_flag_replaces_the_files_claim(self):
         report = self.report(capture(by_unit(4, 23), "unit: hopper"), "--accumulate=f32")
         self.assertEqual(report["result"], "pass")

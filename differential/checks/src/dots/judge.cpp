@@ -56,10 +56,11 @@ bool is_in_doubt(const MatrixUnit& unit, const Conversion& conversion, const ora
     if (bits_match(to, observed, oracle::run_unit(unit, unclamped, dot).bits)) return true;
   }
   const auto steps = steps_between(to, observed, answer.bits);
-  if (!steps || answer.doubt == 0) return false;
-  return *steps <= 1 || oracle::compare(distance_between(oracle::decode(to, observed),
-                                                         oracle::decode(to, answer.bits)),
-                                        {answer.doubt, detail::min_exponent(to)}) <= 0;
+  if (!steps || answer.doubtful_groups == 0) return false;
+  const Magnitude distance =
+      distance_between(oracle::decode(to, observed), oracle::decode(to, answer.bits));
+  return *steps <= answer.doubtful_groups ||
+         oracle::compare(distance, answer.droppable.magnitude) <= 0;
 }
 
 Judgement judge_by_unit(const DotJudge& claim, const MatrixUnit& unit, const oracle::Dot& dot,
@@ -142,7 +143,9 @@ Judgement judge_by_bound(const DotJudge& claim, const oracle::Dot& dot, std::uin
   const auto& [below, above, terms] = bound;
   const ResultRange range(conversion, exact, below.error, above.error);
   const Value value = oracle::decode(conversion.to, observed);
-  if (range.holds(observed)) {
+  const bool needs_overflow = !value.is_finite() && may_overflow_to(claim, bound, exact, value) &&
+                              !bits_match(conversion.to, observed, judgement.expected->bits);
+  if (range.holds(observed) && !needs_overflow) {
     judgement.verdict = Verdict::match;
   } else if (value.is_finite()
                  ? ResultRange(conversion, exact, below.error_if_clamped, above.error_if_clamped)
@@ -154,7 +157,9 @@ Judgement judge_by_bound(const DotJudge& claim, const oracle::Dot& dot, std::uin
         fmt::format("a sum in {} gives {}", format_name(claim.accumulator), range.text());
   }
   if (!exact.is_finite()) return judgement;
-  BoundShare used{.is_vacuous = is_vacuous_bound(claim.accumulator, terms)};
+  BoundShare used{.width = bound_width(claim.accumulator, terms)};
+  if (!value.is_finite() && judgement.verdict == Verdict::mismatch)
+    used.share = BoundShare::past_any;
   if (value.is_finite() && judgement.verdict != Verdict::unspecified) {
     const Value error = moved_by(value, exact.magnitude, !exact.negative);
     const Magnitude& allowed = error.negative ? below.error : above.error;
@@ -171,8 +176,11 @@ Judgement judge_by_bound(const DotJudge& claim, const oracle::Dot& dot, std::uin
 
 }  // namespace
 
-bool is_vacuous_bound(const Format& accumulator, std::uint64_t terms) {
-  return oracle::error_growth(accumulator, terms).gain * std::sqrt(static_cast<double>(terms)) >= 1;
+BoundWidth bound_width(const Format& accumulator, std::uint64_t terms) {
+  const double gain = oracle::error_growth(accumulator, terms).gain;
+  const auto count = static_cast<double>(terms);
+  if (gain * std::sqrt(count) >= 1) return BoundWidth::hides_the_sum;
+  return gain * count >= 1 ? BoundWidth::hides_a_term : BoundWidth::narrow;
 }
 
 std::optional<DotJudge> DotJudge::for_keys(const Keys& keys,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
 
 #include "checks/dots/quick_unit.hpp"
 #include "halfulp/catalogue.hpp"
@@ -18,7 +19,7 @@ namespace {
 /// What machine arithmetic can tell of one result.
 struct Glance {
   bool is_right = false;
-  bool is_vacuous = false;
+  BoundWidth width = BoundWidth::narrow;
   float share = 0;  // Of an accumulator's bound.
 };
 
@@ -106,7 +107,7 @@ class ProductScreen {
     const double last_rounding =
         std::ldexp(1.0, conversion_.round <= Rounding::rnz ? step - 1 : step);
     return {rank(sum - sure(below)) <= observed && observed <= rank(sum + sure(above)),
-            is_vacuous_bound(claim_->accumulator, terms),
+            bound_width(claim_->accumulator, terms),
             static_cast<float>(std::abs(value - sum) / (bound + last_rounding))};
   }
 
@@ -155,12 +156,12 @@ void check_product(const MatrixProduct& product, const Keys& keys, std::size_t t
       std::max<std::uint64_t>((1U << 20U) / product.rows.front().size(), 20);
   VerdictCounter counter(keys, report, file);
   std::uint64_t plainly_right = 0;
-  std::uint64_t vacuous = 0;
+  std::map<BoundWidth, std::uint64_t> widths;
   for (std::size_t index = 0; index < glances.size(); ++index) {
     if (index % width == 0) on_progress(half_a_row);
     if (glances[index].is_right && index % stride != 0) {
       ++plainly_right;
-      vacuous += glances[index].is_vacuous ? 1 : 0;
+      ++widths[glances[index].width];
       continue;
     }
     if (file.counts.mismatch >= enough_mismatches && !glances[index].is_right &&
@@ -180,7 +181,12 @@ void check_product(const MatrixProduct& product, const Keys& keys, std::size_t t
     counter.count(observation, judge.judge(observation));
   }
   counter.count_matches(plainly_right);
-  if (vacuous > 0) counter.count_vacuous_bounds(vacuous);
+  for (const auto& [bound, count] : widths) counter.count_bounds(bound, count);
+  if (file.counts.unspecified == glances.size())
+    file.add_gap({Gap::Kind::sampled,
+                  {file.path},
+                  "the claim fixes none of these results",
+                  file.counts.unspecified});
   if (file.counts.unchecked > 0)
     file.unchecked.push_back({Location{file.path},
                               "after so many mismatches, those not plainly right were not judged",

@@ -53,7 +53,7 @@ void explain_summing(Explanation& explanation, const Terms& terms) {
                  .result = Number::of(conversion.to, answer.bits)};
   for (const oracle::GroupSum& group : answer.groups)
     explanation.rules.emplace_back(sentence_on(group, *claim->unit, conversion.to));
-  if (answer.doubt > 0)
+  if (answer.doubtful_groups > 0)
     explanation.rules.emplace_back(
         "Some terms are tiny, and real units may rightly differ on those.");
 }

@@ -71,7 +71,7 @@ class DotSearch {
     const auto is_number = [&](std::uint64_t bits) {
       return steps_between(conversion_.to, bits, 0).has_value();
     };
-    return answer.doubt == 0 && is_number(dot.output) && is_number(answer.bits) &&
+    return answer.doubtful_groups == 0 && is_number(dot.output) && is_number(answer.bits) &&
            detail::code_of(conversion_.to, dot.output) != detail::max_code(conversion_.to);
   }
 

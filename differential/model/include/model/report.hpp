@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
 #include <set>
@@ -55,10 +56,17 @@ struct Failure {
   MismatchKind kind = MismatchKind::other;
 };
 
-/// How much of the bound on a sum of unknown order a result used.
+/// How the bound on a sum of unknown order compares with a usual one of its terms, and with their
+/// usual sum if they have random signs.
+enum class BoundWidth : std::uint8_t { narrow, hides_a_term, hides_the_sum };
+
+/// How much of that bound a result used.
 struct BoundShare {
+  /// Stands for infinity, which JSON lacks.
+  static constexpr double past_any = std::numeric_limits<double>::max();
+
   double share = 0;
-  bool is_vacuous = false;  ///< The bound is so wide that a pass says little.
+  BoundWidth width = BoundWidth::narrow;
 };
 
 struct BoundUse {

@@ -8,8 +8,7 @@
 
 namespace halfulp {
 
-/// Whether it is wider than the usual sum of so many terms with random signs, so that 0 would pass.
-bool is_vacuous_bound(const Format& accumulator, std::uint64_t terms);
+BoundWidth bound_width(const Format& accumulator, std::uint64_t terms);
 
 /// Judges dot products that are not claimed to be exact: by a matrix unit, or by the bound of an
 /// accumulator.
