@@ -33,14 +33,16 @@ for argument in "$@"; do
 done
 
 forbid() {
-  if grep -rnP --include='*.[ch]pp' --include='*.py' --exclude-dir=tests -- "$2" .; then fail "$1"; fi
+  if grep -rnP --include='*.[ch]pp' --include='*.py' --exclude-dir=tests "${@:3}" -- "$2" .; then fail "$1"; fi
 }
 forbid "an include goes round the layers" '#include *["<](.*\.\./|/)'
 # --cuda-host-only is the compiler's, not verify's.
 forbid "a layer spells a flag" "(^|[ \"'(])--(?!cuda-host-only)[a-z]+(-[a-z]+)*([ \"',:]|\.?$)"
 forbid "a layer spells a flag" '--\{|"--"'
 forbid "a layer prints" '\b(stdout|stderr|std::cout|std::cerr|fmt::print)\b'
-forbid "a layer reads or changes the process's state" '\b(getenv|setenv)\b|sigaction|SIG_IGN|/proc/self|\bchdir\('
+# hdf5_host is a program of its own, and /proc/self/fd names only a file that the caller holds.
+forbid "a layer reads or changes the process's state" \
+  '\b(getenv|setenv)\b|sigaction|SIG_IGN|/proc/self(?!/fd/)|\bchdir\(' --exclude-dir=hdf5_host
 
 flags=$(for command in replay add sweep gen diagnose quantize; do "$verify" "$command" --help; done)
 while read -r name; do

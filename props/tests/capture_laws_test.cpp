@@ -132,7 +132,8 @@ TEST_CASE("a changed output never passes, NaNs and unspecified cases aside") {
 
 TEST_CASE("any sharding, merged in any order, gives the report of the whole") {
   int failing = 0;
-  check_holds(40, [&] {
+  // Each case makes several sweeps, and each of those runs every probe.
+  check_holds(12, [&] {
     api::SweepRequest request{Keys::parse(
         draw_word({"from=f8e5m2", "from=i8", "from=custom:e=5,m=5", "from=custom:e=4,m=7"}))};
     request.keys.set("to", draw_word({"f8e4m3fn", "f4e2m1fn", "f8e8m0fnu", "f6e3m2fn", "i4"}));

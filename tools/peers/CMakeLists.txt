@@ -7,7 +7,7 @@ set(name "peers: the runner builds, checks and tabulates a peer")
 if(Python3_FOUND)
   add_test(NAME "${name}" COMMAND Python3::Interpreter -B -m unittest peers.tests.test_runner
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/tools")
-  set_tests_properties("${name}" PROPERTIES
+  set_tests_properties("${name}" PROPERTIES LABELS full
     ENVIRONMENT "HALFULP_VERIFY=$<TARGET_FILE:verify>;CXX=${CMAKE_CXX_COMPILER}")
 else()
   add_test(NAME "${name}" COMMAND ${CMAKE_COMMAND} -E echo "SKIPPED: it needs Python 3.11")

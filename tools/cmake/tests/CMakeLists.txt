@@ -20,6 +20,6 @@ add_install_test(capture_tests "a folder of captures becomes CTest tests")
 add_install_test(dependencies "one error lists all that pip's build lacks")
 add_install_test(wheel "the wheel works alone, and passes the Python tests")
 add_install_test(git_url "pip builds the package from a git URL")
-# It is the longest by far, so it starts first.
-set_property(TEST "install: pip builds the package from a git URL" PROPERTY COST 1000)
+# It compiles everything again, so it starts first.
+set_tests_properties("install: pip builds the package from a git URL" PROPERTIES LABELS long COST 1000)
 add_install_test(package "the .deb names its dependencies and works unpacked")

@@ -56,10 +56,10 @@ add_script_test("each outside checkpoint gets its verdict" real_checkpoints_test
 add_script_test("the corpus and made-up files get their recorded answers" recorded_test.py
   ARGUMENTS --suite own)
 add_script_test("the outside data gets its recorded answers" recorded_test.py
-  ARGUMENTS --suite outside)
+  LABELS full ARGUMENTS --suite outside)
 foreach(suite own outside)
   add_script_test("the ${suite} suite's slow cases get their recorded answers" recorded_test.py
-    LABELS full ARGUMENTS --suite ${suite} --slow)
+    LABELS long ARGUMENTS --suite ${suite} --slow)
 endforeach()
 add_script_test("limits hold under a cap on memory and time" limits_test.py LABELS full)
 add_script_test("the HTML report works in a browser" browser_test.py LABELS full)

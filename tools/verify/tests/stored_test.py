@@ -81,5 +81,12 @@ class FirstVersion(ScratchTest):
                 )
 
 
+class SecondVersion(ScratchTest):
+    def test_runs_and_operations(self):
+        for name, values in (("runs.csv", 2**32), ("fma.csv", 5), ("dot.csv", 5)):
+            report = report_of(STORED / "2" / name, "--complete")
+            self.assertEqual((report["result"], report["summary"]), ("pass", counts(match=values)))
+
+
 if __name__ == "__main__":
     main()
