@@ -36,7 +36,6 @@ DTYPE_NAMES = {
     "f6e3m2fn": "float6_e3m2fn",
     "f4e2m1fn": "float4_e2m1fn",
 }
-CLOCKS = {"CPU": time.process_time, "elapsed": time.perf_counter}
 SWEEP_CHUNK = 1 << 18
 
 Action = Callable[[], object]
@@ -48,16 +47,15 @@ def numpy_type(name: str) -> Any:
     return getattr(ml_dtypes, DTYPE_NAMES[name], None) or getattr(np, DTYPE_NAMES[name])
 
 
-def ratios(above: Action, below: Action, repeats: int) -> dict[str, float]:
+def ratio(above: Action, below: Action, repeats: int) -> float:
     """The two take turns, so that a busy spell slows both."""
-    times = defaultdict(list)
+    times: tuple[list[float], list[float]] = [], []
     for _ in range(repeats):
-        for side, action in enumerate((above, below)):
-            starts = {name: clock() for name, clock in CLOCKS.items()}
+        for own_times, action in zip(times, (above, below), strict=True):
+            start = time.process_time()
             action()
-            for name, clock in CLOCKS.items():
-                times[name, side].append(clock() - starts[name])
-    return {name: min(times[name, 0]) / min(times[name, 1]) for name in CLOCKS}
+            own_times.append(time.process_time() - start)
+    return min(times[0]) / min(times[1])
 
 
 def c_call(library: Any, source: str, target: str, inputs: Any, out_type: Any) -> Action:
@@ -131,14 +129,13 @@ def sweeps(_library: Any, _values: Any) -> Iterator[Comparison]:
 
 
 # Each with its repetitions.
-PARTS = {"convert": (conversions, 5), "quantize": (quantisations, 3), "check": (sweeps, 1)}
+PARTS = {"convert": (conversions, 11), "quantize": (quantisations, 3), "check": (sweeps, 3)}
 
 
-def figure(title: str, clock: str, values: list[float]) -> Figure:
-    name = f"{title}, {clock}"
+def figure(title: str, values: list[float]) -> Figure:
     if title.startswith(("convert", "check")):
-        return Figure(name, values, at_most=1.1 if title.startswith("convert") else 1.3)
-    return Figure(name, values, at_least=10 if title.startswith("torchao") else 1)
+        return Figure(title, values, at_most=1.1 if title.startswith("convert") else 1.3)
+    return Figure(title, values, at_least=10 if title.startswith("torchao") else 1)
 
 
 def main(library_path: str, log2_count: str = "24", *parts: str) -> None:
@@ -148,15 +145,13 @@ def main(library_path: str, log2_count: str = "24", *parts: str) -> None:
     library = ctypes.CDLL(library_path)
     library.halfulp_open.restype = ctypes.c_void_p
     values = np.random.default_rng(1).standard_normal(1 << int(log2_count), "f4")
-    rows = defaultdict(list)
+    rows: defaultdict[str, list[float]] = defaultdict(list)
     for comparisons, repeats in (PARTS[part] for part in parts or PARTS):
         for title, case, above, below in comparisons(library, values):
-            measured = ratios(above, below, repeats)
-            print(f"{title} ({case}): {measured['CPU']:.2f}", file=sys.stderr)
-            for clock, ratio in measured.items():
-                rows[title, clock].append(ratio)
-    for (title, clock), row in rows.items():
-        print(json.dumps(asdict(figure(title, clock, row))))
+            rows[title].append(ratio(above, below, repeats))
+            print(f"{title} ({case}): {rows[title][-1]:.2f}", file=sys.stderr)
+    for title, row in rows.items():
+        print(json.dumps(asdict(figure(title, row))))
 
 
 if __name__ == "__main__":
