@@ -234,7 +234,8 @@ std::optional<Scored> Fitter::closest_of(const std::vector<Scored>& results) {
 Fit Fitter::closest_fit(Scored credible) {
   const Scored closest =
       without_fragments(space_, sample_, with_hidden_causes(space_, sample_, std::move(credible)));
-  return is_complete(closest) ? complete_fit({closest.hypothesis}) : Fit{{{closest.hypothesis}}};
+  if (is_complete(closest)) return complete_fit({closest.hypothesis});
+  return Fit{{{closest.hypothesis}}};
 }
 
 Fit Fitter::reconsider(const Hypothesis& closest) {
