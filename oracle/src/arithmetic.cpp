@@ -70,15 +70,24 @@ Exact exact_quotient(const Value& a, const Value& b) {
   return quotient;
 }
 
+/// By Newton's method from above. Boost's own uses the host's floats in some versions.
+Integer floor_root(const Integer& square) {
+  Integer root = Integer{1} << (msb(square) / 2 + 1);
+  while (true) {
+    Integer next = (root + square / root) >> 1;
+    if (next >= root) return root;
+    root = std::move(next);
+  }
+}
+
 Exact close_root(const Value& x) {
   if (x.is_zero()) return {x};  // 6.3
   if (x.negative) return invalid_operation();
   if (is_infinity(x)) return {x};
   const std::int64_t step = (floor_log2(x.magnitude) >> 1) - (root_bits - 1);
   const Quotient squares = count_steps(x.magnitude, 2 * step);
-  Integer left_over;
-  const Integer below = boost::multiprecision::sqrt(squares.whole, left_over);
-  const bool is_exact = left_over == 0 && squares.remainder == 0;
+  const Integer below = floor_root(squares.whole);
+  const bool is_exact = below * below == squares.whole && squares.remainder == 0;
   return {{Value::Kind::finite, false, {2 * below + (is_exact ? 0 : 1), step - 1}}};
 }
 

@@ -1,8 +1,8 @@
 """Small inputs, sound and spoilt. They are made with no help from verify or the host's libm."""
 
-import gzip
 import json
 import struct
+import zlib
 
 ROWS, COLUMNS = 4, 64
 SHAPE = [ROWS, COLUMNS]
@@ -184,7 +184,7 @@ def text_files():
     }
     files = {name: text.encode() for name, text in texts.items()}
     return files | {
-        "good.csv.gz": gzip.compress(files["good.csv"], 0, mtime=0),
+        "good.csv.gz": zlib.compress(files["good.csv"], 0, wbits=31),
         "utf-16.csv": texts["good.csv"].encode("utf-16"),
     }
 
