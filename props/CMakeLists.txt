@@ -20,7 +20,7 @@ if(HALFULP_SANITIZE)
   target_compile_definitions(halfulp_props PRIVATE HALFULP_SANITIZED)
 endif()
 
-halfulp_add_tests(props
+halfulp_add_tests(props SOME_FULL
   SOURCES
     tests/agreement_test.cpp
     tests/arithmetic_test.cpp

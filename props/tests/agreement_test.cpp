@@ -99,8 +99,8 @@ TEST_CASE("every code of every one-byte source agrees") {
   }
 }
 
-TEST_CASE("every code of f16 agrees") { check_sixteen_bit_source(f16); }
-TEST_CASE("every code of bf16 agrees") { check_sixteen_bit_source(bf16); }
+TEST_CASE("every code of f16 agrees", "[full]") { check_sixteen_bit_source(f16); }
+TEST_CASE("every code of bf16 agrees", "[full]") { check_sixteen_bit_source(bf16); }
 
 TEST_CASE("every code of i16 and u16 agrees") {
   for (const Format& from : {i16, u16})

@@ -130,7 +130,7 @@ TEST_CASE("a changed output never passes, NaNs and unspecified cases aside") {
   CHECK(changed > (is_reduced_run() ? 20 : 200));
 }
 
-TEST_CASE("any sharding, merged in any order, gives the report of the whole") {
+TEST_CASE("any sharding, merged in any order, gives the report of the whole", "[full]") {
   int failing = 0;
   // Each case makes several sweeps, and each of those runs every probe.
   check_holds(12, [&] {

@@ -1,5 +1,6 @@
-# halfulp_add_tests(NAME SOURCES ... LIBRARIES ...) builds a Catch2 program and gives CTest one test
-# for each of its cases. It works with Catch2 2 and 3.
+# halfulp_add_tests(NAME [SOME_FULL] SOURCES ... LIBRARIES ...) builds a Catch2 program and gives
+# CTest one test for each of its cases. With SOME_FULL, the cases tagged [full] get that label. It
+# works with Catch2 2 and 3.
 
 find_package(Catch2 REQUIRED)
 include(Catch)
@@ -15,10 +16,16 @@ target_compile_options(halfulp_testing PUBLIC -O0)
 target_compile_options(halfulp_testing PRIVATE -fno-sanitize=all)
 
 function(halfulp_add_tests name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SOME_FULL" "" "SOURCES;LIBRARIES")
   add_executable(${name}_tests ${arg_SOURCES})
   target_link_libraries(${name}_tests PRIVATE halfulp_testing ${arg_LIBRARIES})
-  catch_discover_tests(${name}_tests TEST_PREFIX "${name}: " PROPERTIES SKIP_RETURN_CODE 77)
+  set(options TEST_PREFIX "${name}: " PROPERTIES SKIP_RETURN_CODE 77)
+  if(arg_SOME_FULL)
+    catch_discover_tests(${name}_tests TEST_SPEC "~[full]" ${options})
+    catch_discover_tests(${name}_tests TEST_SPEC "[full]" ${options} LABELS full)
+  else()
+    catch_discover_tests(${name}_tests ${options})
+  endif()
 endfunction()
 
 # halfulp_add_script_test(NAME [LABELS LABEL...] COMMAND ARG...) adds a test that exits with 77 to be
