@@ -43,10 +43,9 @@ class ReplayCommand : public Command {
     report_.spare(request_.paths);
     report_.spare(api::files_named_by(request_.options, context));
     request_.samples_wanted = report_.samples_wanted();
-    constexpr std::uint64_t most_threads = 1024;
-    if (threads_ == 0 || threads_ > most_threads)
+    if (threads_ == 0 || threads_ > api::most_threads)
       throw UsageError(message("{} takes a number from 1 to {}", Option{"threads"},
-                               std::to_string(most_threads)));
+                               std::to_string(api::most_threads)));
     api::Context lent = context;
     lent.threads = threads_.value_or(context.threads);
     return report_.write(api::replay(request_, lent), files_read);

@@ -97,7 +97,6 @@ class SweepCommand : public Command {
   }
 
   Status run_quantizer(api::Context context) {
-    constexpr std::uint64_t most_threads = 1024;
     refuse_flags({{"all", request_.all},
                   {"shard", shard_.has_value()},
                   {"save", save_.has_value()},
@@ -105,9 +104,7 @@ class SweepCommand : public Command {
                   {"provenance", !request_.provenance.empty()},
                   {"tolerance", request_.tolerance.has_value()}},
                  not_for_quantizers);
-    if (request_.threads == 0 || request_.threads > most_threads)
-      throw std::invalid_argument("--threads must be from 1 to 1024");
-    context.threads = request_.threads;
+    context.threads = api::checked_threads(request_.threads);
     quantizer_.options.keys = request_.keys;
     quantizer_.converter = request_.converter;
     quantizer_.cover = request_.cover;

@@ -102,7 +102,6 @@ void note_own_reference(const SweepRequest& request, Cover cover, Report& report
 }  // namespace
 
 SweepOutcome sweep(const SweepRequest& request, const Context& context) {
-  constexpr std::uint64_t most_threads = 1024;
   const ConverterSpec& spec = request.converter;
   if (request.all && (spec.is_foreign() || spec.is_function()))
     throw UsageError(message("{} sweeps halfulp's own converter; give another its {} and {}",
@@ -110,9 +109,7 @@ SweepOutcome sweep(const SweepRequest& request, const Context& context) {
   if (request.all && request.keys.op() != Op::convert)
     throw UsageError(message("{} sweeps only conversions; give an operation its {} and {}",
                              Option{"all"}, Option{"from"}, Option{"to"}));
-  if (request.threads == 0 || request.threads > most_threads)
-    throw UsageError(
-        message("{} must be from 1 to {}", Option{"threads"}, std::to_string(most_threads)));
+  const std::size_t threads = checked_threads(request.threads);
   const std::vector<Keys> conversions =
       request.all ? built_in_conversions(request.keys)
                   : std::vector{spec.wiring.with_source_of_random(request.keys)};
@@ -130,7 +127,7 @@ SweepOutcome sweep(const SweepRequest& request, const Context& context) {
       .wiring = spec.wiring,
       .length = choose_length(spec.length, request.keys.op()),
       .noise_seed = request.noise_seed,
-      .threads = request.threads,
+      .threads = threads,
       .profile =
           profiles.for_producer(provenance.contains("producer") ? provenance["producer"] : ""),
       .judging = {.tolerance = request.tolerance},

@@ -28,7 +28,7 @@ void in_pieces(std::size_t count, std::size_t threads, const Task& task) {
   constexpr std::size_t longest = (1 << 24) + 4096;
   constexpr std::size_t grain = 4096;
   if (count < worth_unlocking) return task(0, count);
-  threads = std::clamp<std::size_t>(count / worth_a_thread, 1, checked_threads(threads));
+  threads = std::clamp<std::size_t>(count / worth_a_thread, 1, api::checked_threads(threads));
   if (threads == 1 && count <= longest) {
     const nb::gil_scoped_release unlocked;
     return task(0, count);

@@ -4,7 +4,7 @@ namespace halfulp::python {
 
 Work::Work(Keywords& keywords, nb::object on_progress) : on_progress_(std::move(on_progress)) {
   context_.corpus = keywords.text("corpus").value_or("");
-  context_.threads = checked_threads(keywords.number("threads").value_or(1));
+  context_.threads = api::checked_threads(keywords.number("threads").value_or(1));
   context_.hosts.spelling = as_keywords;
   context_.progress = [this](std::string_view task, double share) {
     {
@@ -26,13 +26,6 @@ void Work::poll() {
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
   if (!on_progress_.is_none() && !task.empty()) on_progress_(to_str(task), share);
   last_poll_ = Clock::now();
-}
-
-std::size_t checked_threads(std::uint64_t threads) {
-  constexpr std::uint64_t most = 1024;
-  if (threads == 0 || threads > most)
-    throw UsageError(message("{} must be from 1 to {}", Option{"threads"}, std::to_string(most)));
-  return threads;
 }
 
 }  // namespace halfulp::python

@@ -45,7 +45,4 @@ class Work {
   double share_ = 0;
 };
 
-/// Throws UsageError for a number of threads that makes no sense.
-std::size_t checked_threads(std::uint64_t threads);
-
 }  // namespace halfulp::python

@@ -3,15 +3,27 @@
 #include <filesystem>
 #include <functional>
 #include <stop_token>
+#include <string>
 #include <string_view>
 
 #include "model/converter_spec.hpp"
+#include "support/errors.hpp"
 #include "support/temporary_paths.hpp"
 
 namespace halfulp::api {
 
 /// The work was given up, because Context::stop asked for that.
 class Stopped : public std::exception {};
+
+inline constexpr std::uint64_t most_threads = 1024;
+
+/// Throws UsageError for a number of threads that makes no sense.
+inline std::size_t checked_threads(std::uint64_t threads) {
+  if (threads == 0 || threads > most_threads)
+    throw UsageError(
+        message("{} must be from 1 to {}", Option{"threads"}, std::to_string(most_threads)));
+  return threads;
+}
 
 /// What a front end lends to a command.
 struct Context {
