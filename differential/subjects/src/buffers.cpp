@@ -14,27 +14,6 @@ namespace halfulp::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Returns how many it wrote, which is all but a short tail.
-std::size_t fill_vectors(std::uint32_t* buffer, std::uint32_t first, std::size_t count) {
-  const hn::ScalableTag<std::uint32_t> d;
-  const std::size_t lanes = hn::Lanes(d);
-  const auto one_vector = hn::Set(d, static_cast<std::uint32_t>(lanes));
-  const auto two_vectors = hn::Add(one_vector, one_vector);
-  const auto four_vectors = hn::Add(two_vectors, two_vectors);
-  auto low = hn::Add(hn::Iota(d, 0), hn::Set(d, first));
-  auto high = hn::Add(low, two_vectors);
-  std::size_t done = 0;
-  for (; done + 4 * lanes <= count; done += 4 * lanes) {
-    hn::StoreU(low, d, buffer + done);
-    hn::StoreU(hn::Add(low, one_vector), d, buffer + done + lanes);
-    hn::StoreU(high, d, buffer + done + 2 * lanes);
-    hn::StoreU(hn::Add(high, one_vector), d, buffer + done + 3 * lanes);
-    low = hn::Add(low, four_vectors);
-    high = hn::Add(high, four_vectors);
-  }
-  return done;
-}
-
 /// How many of the leading bytes surely repeat `pattern`. A few hundred more may.
 std::size_t skip_vectors(const std::uint8_t* bytes, std::size_t size, std::uint64_t pattern) {
 #if HWY_TARGET == HWY_SCALAR
@@ -60,15 +39,20 @@ void fill_steps_of(Element* buffer, std::uint64_t first, std::uint64_t step, std
   const hn::ScalableTag<Element> d;
   const std::size_t lanes = hn::Lanes(d);
   std::size_t done = 0;
-  if (count >= 2 * lanes && (step == 0 || step == 1)) {
-    auto low = hn::Set(d, static_cast<Element>(first));
-    if (step == 1) low = hn::Add(low, hn::Iota(d, 0));
+  if (step == 0 || step == 1) {
     const auto one_vector = hn::Set(d, static_cast<Element>(step * lanes));
     const auto two_vectors = hn::Add(one_vector, one_vector);
-    for (; done + 2 * lanes <= count; done += 2 * lanes) {
+    const auto four_vectors = hn::Add(two_vectors, two_vectors);
+    auto low = hn::Set(d, static_cast<Element>(first));
+    if (step == 1) low = hn::Add(low, hn::Iota(d, 0));
+    auto high = hn::Add(low, two_vectors);
+    for (; done + 4 * lanes <= count; done += 4 * lanes) {
       hn::StoreU(low, d, buffer + done);
       hn::StoreU(hn::Add(low, one_vector), d, buffer + done + lanes);
-      low = hn::Add(low, two_vectors);
+      hn::StoreU(high, d, buffer + done + 2 * lanes);
+      hn::StoreU(hn::Add(high, one_vector), d, buffer + done + 3 * lanes);
+      low = hn::Add(low, four_vectors);
+      high = hn::Add(high, four_vectors);
     }
   }
   for (; done < count; ++done) buffer[done] = static_cast<Element>(first + done * step);
@@ -117,7 +101,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace halfulp {
 
-HWY_EXPORT(fill_vectors);
 HWY_EXPORT(skip_vectors);
 HWY_EXPORT(fill_steps);
 HWY_EXPORT(skip_matches);
@@ -136,9 +119,7 @@ std::size_t skip_matching(const Format& format, const void* x, const void* y, st
 }
 
 void fill_counting(void* buffer, std::uint32_t first, std::size_t count) {
-  auto* elements = static_cast<std::uint32_t*>(buffer);
-  for (std::size_t i = HWY_DYNAMIC_DISPATCH(fill_vectors)(elements, first, count); i < count; ++i)
-    elements[i] = static_cast<std::uint32_t>(first + i);
+  fill_stepping(buffer, sizeof first, first, 1, count);
 }
 
 void append_runs(std::vector<OutputRun>& runs, const void* buffer, std::size_t size,
