@@ -1,14 +1,13 @@
 """What a check of a matrix product costs, if tools/dev has built the Python package."""
 
-import json
 import os
 import subprocess
 from pathlib import Path
 
-from quantisers.catalogue import PYTHON
 from quantisers.workspace import UnavailableError, Workspace, say
 
 from .figures import Figure
+from .timing_process import figures_from
 
 TRIPLE_LOOP = b"""
 void triple_loop(const float *a, const float *b, float *out, unsigned long n) {
@@ -32,7 +31,4 @@ def measure(build: Path) -> list[Figure]:
     library = str(build / "libtriple_loop.so")
     compiler = [os.environ.get("CC", "cc"), "-O3", "-march=native", "-shared", "-fPIC", "-xc", "-"]
     subprocess.run([*compiler, "-o", library], input=TRIPLE_LOOP, check=True)
-    python = workspace.require_prefix(PYTHON) / "bin/python"
-    command = [str(python), "-m", "bench.matmul_timing", library]
-    run = subprocess.run(command, env=workspace.environment(), stdout=subprocess.PIPE, check=True)
-    return [Figure(**json.loads(line)) for line in run.stdout.splitlines()]
+    return figures_from(workspace, "bench.matmul_timing", library)

@@ -1,13 +1,12 @@
 """The Python package against the C call and its peers, if tools/dev has installed them."""
 
-import json
-import subprocess
 from pathlib import Path
 
-from quantisers.catalogue import PYTHON, TOOLS
+from quantisers.catalogue import TOOLS
 from quantisers.workspace import UnavailableError, Workspace, say
 
 from .figures import Figure
+from .timing_process import figures_from
 
 
 def measure(build: Path) -> list[Figure]:
@@ -18,8 +17,4 @@ def measure(build: Path) -> list[Figure]:
     except UnavailableError as error:
         say(str(error))
         return [Figure("the Python package", [])]
-    python = workspace.require_prefix(PYTHON) / "bin/python"
-    command = [str(python), "-m", "bench.package_timing", str(build / "libhalfulp.so")]
-    environment = workspace.environment()
-    run = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True)
-    return [Figure(**json.loads(line)) for line in run.stdout.splitlines()]
+    return figures_from(workspace, "bench.package_timing", str(build / "libhalfulp.so"))

@@ -44,9 +44,7 @@ inline std::size_t write_operation(const KeyValues& provenance, const Operation&
   const Codes outputs = operation.compute(rows);
 
   out << "# schema: 2\n";
-  for (const KeyValues& keys : {provenance, operation_keys(operation)}) {
-    for (const auto& [key, value] : keys) out << "# " << key << ": " << value << '\n';
-  }
+  write_keys(provenance, operation_keys(operation), out);
   out << "a," << (has_b ? "b," : "") << (has_c ? "c," : "") << "output\n";
   for (std::size_t row = 0; row < rows.size(); ++row) {
     out << hex_list(operation.from, rows[row].a) << ',';

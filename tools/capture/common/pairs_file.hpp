@@ -27,9 +27,8 @@ inline KeyValues provenance_of(const Producer& producer, const Function& functio
   return provenance;
 }
 
-inline void write_keys(const Producer& producer, const Function& function, std::ostream& out) {
-  for (const KeyValues& keys :
-       {provenance_of(producer, function), conversion_keys(function.promise)}) {
+inline void write_keys(const KeyValues& provenance, const KeyValues& claim, std::ostream& out) {
+  for (const KeyValues& keys : {provenance, claim}) {
     for (const auto& [key, value] : keys) out << "# " << key << ": " << value << '\n';
   }
 }
@@ -51,7 +50,7 @@ inline std::size_t write_pairs(const Producer& producer, const Function& functio
   for (const std::uint64_t code : codes) append_element(inputs, promise.from, code);
   const Bytes outputs = function.convert(inputs);
 
-  write_keys(producer, function, out);
+  write_keys(provenance_of(producer, function), conversion_keys(function.promise), out);
   out << (function.lanes > 1 ? "input,output,lane\n" : "input,output\n");
   for (std::size_t row = 0; row < codes.size(); ++row) {
     out << hex_of(promise.from, codes[row]) << ','
@@ -98,7 +97,7 @@ inline WrittenRuns write_runs(const Producer& producer, const Function& function
                               std::uint64_t most_runs, std::ostream& out) {
   const Layout& from = function.promise.from;
   out << "# schema: 2\n";
-  write_keys(producer, function, out);
+  write_keys(provenance_of(producer, function), conversion_keys(function.promise), out);
   out << "input,input_last,output\n";
   WrittenRuns written;
   while (const auto stop = write_until_crowded(function, range, most_runs, written, out)) {
