@@ -46,11 +46,13 @@ struct Matrices {
     if (batch.empty() || array.bytes.empty())
       throw std::invalid_argument("a and b must each have an axis, and may not be empty");
     const bool is_vector = batch.size() == 1;
-    for (std::size_t* size : {&columns, &rows}) {
-      if (is_vector && (size == &columns) != is_row_if_vector) continue;
-      *size = batch.back();
+    const auto take_last_axis = [&] {
+      const std::size_t size = batch.back();
       batch.pop_back();
-    }
+      return size;
+    };
+    if (!is_vector || is_row_if_vector) columns = take_last_axis();
+    if (!is_vector || !is_row_if_vector) rows = take_last_axis();
   }
 };
 

@@ -122,6 +122,10 @@ std::uint64_t parse_random(std::string_view key, std::string_view text) {
 
 std::string_view op_name(Op op) { return ops.at(static_cast<std::size_t>(op)).name; }
 
+std::string_view rounding_name(Rounding round) {
+  return roundings.at(static_cast<std::size_t>(round)).name;
+}
+
 std::optional<std::string_view> Keys::find_name(std::string_view text) {
   return find_among(conversion_names, text);
 }

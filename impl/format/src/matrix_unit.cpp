@@ -99,8 +99,8 @@ std::optional<MatrixUnit> matrix_unit_of(const Keys& keys) {
 std::vector<std::string_view> unit_names_for(const Format& from, const Format& to) {
   std::vector<std::string_view> names;
   for (const UnitRow& row : unit_rows) {
-    for (const std::string_view name : split(takes(row, from, to) ? row.names : ""))
-      names.push_back(name);
+    if (!takes(row, from, to)) continue;
+    for (const std::string_view name : split(row.names)) names.push_back(name);
   }
   return names;
 }

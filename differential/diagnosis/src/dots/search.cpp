@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include "checks/dots/inputs.hpp"
 #include "checks/judge.hpp"
@@ -26,8 +27,12 @@ class DotSearch {
           conversion_, terms,
           observed_bits(row->observation, conversion_.to).value_or(undefined_output));
     }
-    for (const DotCase& each : cases_) {
-      if (is_plain(each)) plain_cases_.push_back(&each);
+    for (std::size_t i = 0; i < cases_.size(); ++i) {
+      if (is_plain(cases_[i])) {
+        plain_cases_.push_back(&cases_[i]);
+      } else {
+        special_rows_.push_back(i);
+      }
     }
   }
 
@@ -120,13 +125,11 @@ class DotSearch {
   /// Special values were left out of the search, and may still tell the candidates apart.
   void keep_best_on_special_cases(std::vector<const Summer*>& fitting) const {
     constexpr std::size_t most_tried = 64;
-    std::vector<std::size_t> special;
-    for (std::size_t i = 0; i < cases_.size() && special.size() < most_tried; ++i) {
-      if (!is_plain(cases_[i])) special.push_back(i);
-    }
+    if (special_rows_.empty()) return;
+    const auto special = std::span(special_rows_).first(std::min(special_rows_.size(), most_tried));
     std::map<const Summer*, std::ptrdiff_t> misses;
     std::ptrdiff_t fewest = std::ssize(special);
-    for (const Summer* summer : special.empty() ? std::vector<const Summer*>() : fitting) {
+    for (const Summer* summer : fitting) {
       const auto claim =
           summer->unit ? DotJudge::for_keys(summer->model(declared()).keys, {}) : std::nullopt;
       misses[summer] = std::ranges::count_if(special, [&](std::size_t i) {
@@ -164,6 +167,20 @@ class DotSearch {
             Number::of(conversion_.to, expecting.sum(conversion_, dot))};
   }
 
+  const std::vector<DotCase>& pool_for(std::size_t length) {
+    const auto [entry, is_new] = pools_.try_emplace(length);
+    std::vector<DotCase>& pool = entry->second;
+    if (!is_new) return pool;
+    const DotInputOptions options{.length = std::min<std::size_t>(length, 2048),
+                                  .count = 2048,
+                                  .seed = 2,
+                                  .has_specials = false};
+    for (Terms& terms : dot_inputs(conversion_, options)) {
+      if (DotCase dot(conversion_, std::move(terms)); is_plain(dot)) pool.push_back(std::move(dot));
+    }
+    return pool;
+  }
+
   /// With every product set to zero that the difference does not need.
   std::optional<Separation> separate(const Summer& first, const Summer& other) {
     const auto differ = [&](const DotCase& dot) {
@@ -171,12 +188,7 @@ class DotSearch {
                              other.sum(conversion_, dot));
     };
     for (const std::size_t length : {longest_, 2 * longest_}) {
-      std::vector<DotCase>& pool = pools_[length];
-      for (Terms& terms : dot_inputs(conversion_, {std::min<std::size_t>(length, 2048),
-                                                   pool.empty() ? 2048U : 0U, 2, false})) {
-        if (DotCase dot(conversion_, std::move(terms)); is_plain(dot))
-          pool.push_back(std::move(dot));
-      }
+      const std::vector<DotCase>& pool = pool_for(length);
       const auto found = std::ranges::find_if(pool, differ);
       if (found == pool.end()) continue;
       Terms terms = found->terms;
@@ -238,6 +250,7 @@ class DotSearch {
   std::size_t longest_ = 0;
   std::vector<DotCase> cases_;  // One for each row.
   std::vector<const DotCase*> plain_cases_;
+  std::vector<std::size_t> special_rows_;  // Those whose cases are not plain.
   std::set<const DotCase*> refuting_;
   std::map<std::size_t, std::vector<DotCase>> pools_;  // Directed inputs, by length.
 };

@@ -16,9 +16,6 @@
 namespace halfulp::diagnosis {
 namespace {
 
-/// In the order of Rounding.
-constexpr std::array mode_names = {"rne", "rna", "rnz", "rtz", "raz", "rup", "rdn", "rto"};
-
 std::array<Factors, 2> factors_of(const Conversion& conversion, const Terms& terms, bool widens) {
   const MatrixUnit unit{.widens_to_f16 = widens && conversion.from.width() == 8};
   return {Factors(conversion, unit, terms.a), Factors(conversion, unit, terms.b)};
@@ -133,7 +130,7 @@ std::uint64_t Summer::sum(const Conversion& conversion, const DotCase& dot) cons
 FittedModel Summer::model(const Keys& declared) const {
   FittedModel fitted{.keys = without_claim(declared.with_defaults())};
   Keys& keys = fitted.keys;
-  keys.set("round", mode_names.at(static_cast<std::size_t>(unit ? unit->round : round)));
+  keys.set("round", rounding_name(unit ? unit->round : round));
   if (unit) {
     if (!unit_name.empty()) keys.set("unit", unit_name);
     keys.set("group", std::to_string(unit->group));
@@ -162,8 +159,7 @@ FittedModel Summer::model(const Keys& declared) const {
 std::vector<Summer> all_summers(const Keys& declared, std::size_t longest) {
   const Conversion conversion = declared.resolve();
   std::vector<Summer> all;
-  all.reserve(mode_names.size());
-  for (std::size_t mode = 0; mode < mode_names.size(); ++mode)
+  for (int mode = 0; !detail::is_stochastic(static_cast<Rounding>(mode)); ++mode)
     all.push_back({.round = static_cast<Rounding>(mode)});
   if (!detail::is_float(conversion.from) || !detail::is_float(conversion.to)) return all;
   add_running_sums(all, conversion);

@@ -71,6 +71,7 @@ class Keys {
 
 const std::vector<std::string_view>& preset_names();
 std::string_view op_name(Op op);
+std::string_view rounding_name(Rounding round);
 
 /// Reads R or a seed: decimal, or hex after 0x.
 std::uint64_t parse_random(std::string_view key, std::string_view text);
