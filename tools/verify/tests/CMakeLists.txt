@@ -48,6 +48,10 @@ foreach(suite cuda hip opencl scalar)
   add_script_test("the ${suite} capture program records its runs" capture_test.py
     LABELS full ARGUMENTS ${suite})
 endforeach()
+foreach(suite nvcc hip-device)
+  add_script_test("the capture program's device code compiles (${suite})" capture_test.py
+    LABELS long ARGUMENTS ${suite})
+endforeach()
 add_script_test("live arithmetic is swept and diagnosed" live_operations_test.py)
 add_script_test("every pair of operands is swept" live_operations_test.py LABELS full ARGUMENTS full)
 add_script_test("each real quantiser's output gets its verdict" real_checkpoints_test.py)

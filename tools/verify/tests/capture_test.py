@@ -324,9 +324,12 @@ class Scalar(Program):
 
 
 class Nvcc(ScratchTest):
-    def nvcc(self, *arguments):
-        if not (CUDA / "include/cuda_fp4.h").exists():
+    @classmethod
+    def setUpClass(cls):
+        if not ((CUDA / "bin/nvcc").exists() and (CUDA / "include/cuda_fp4.h").exists()):
             skip("it needs nvcc, of 12.8 or later")
+
+    def nvcc(self, *arguments):
         run(CUDA / "bin/nvcc", "-Werror", "all-warnings", *arguments, cwd=self.folder)
 
     def test_each_architecture_lists_the_ptx_forms_that_it_assembles(self):
@@ -384,10 +387,14 @@ class Nvcc(ScratchTest):
 
 
 class HipDevice(ScratchTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.compiler = hip_compiler()
+
     def test_the_device_code_compiles(self):
         flags = ["--offload-arch=gfx942", "-O1", CAPTURE / "gpu/main.cu"]
-        run(*hip_compiler(), *flags, "--cuda-host-only", "-fsyntax-only")
-        assembly = run(*hip_compiler(), *flags, "--cuda-device-only", "-S", "-o", "-").decode()
+        run(*self.compiler, *flags, "--cuda-host-only", "-fsyntax-only")
+        assembly = run(*self.compiler, *flags, "--cuda-device-only", "-S", "-o", "-").decode()
         for text in ("v_cvt_pk_fp8_f32", "global_atomic_add", "ScanStep", "ScaledFloatFp6x32"):
             self.assertTrue(text in assembly, text)
         for text in ("v_mfma_f32_16x16x16_f16", "v_mfma_f32_16x16x16_bf16", "v_pk_add_f16"):

@@ -14,6 +14,7 @@ SKIPPED = 77
 
 
 def skip(reason):
+    """Ends the script. Call it before any test, since unittest takes an exit in one as an error."""
     print(f"SKIPPED: {reason}")
     sys.exit(SKIPPED)
 
