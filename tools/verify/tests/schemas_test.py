@@ -41,7 +41,7 @@ class Schemas(ScratchTest):
     def test_files_that_we_keep(self):
         patterns = {
             "inputs": ["corpus/**/*.inputs.json", "**/stored/*/*.inputs.json"],
-            "profile": ["corpus/profiles/*.json", "**/stored/*/profile.json"],
+            "profile": ["corpus/profiles/*.json", "**/stored/*/*profile.json"],
             "report": ["**/stored/*/report.json", "**/stored/*/shard-*.json"],
             "diagnosis": ["**/stored/*/diagnosis.json"],
             "record": ["**/stored/**/*.provenance.json"],

@@ -87,6 +87,17 @@ class SecondVersion(ScratchTest):
             report = report_of(STORED / "2" / name, "--complete")
             self.assertEqual((report["result"], report["summary"]), ("pass", counts(match=values)))
 
+    def test_profiles(self):
+        cases = {
+            "op": ("# from: f16\n# op: fma\na,b,c,output", "520b,00e9,2ff6,3000", "3002"),
+            "exception": ("# from: f32\ninput,output", "3f800000,1234", "1235"),
+        }
+        for name, (head, known, other) in cases.items():
+            text = f"# schema: 2\n# to: f16\n{head}\n{known}\n{known[:-4]}{other}\n"
+            profile = STORED / "2" / f"{name}.profile.json"
+            report = report_of("replay", "-", "--profile", profile, input=text)
+            self.assertEqual(report["summary"], counts(known=1, mismatch=1), name)
+
 
 if __name__ == "__main__":
     main()
