@@ -166,16 +166,17 @@ class Headers(ScratchTest):
         # Shards can be merged only if each built the same library.
         self.assertEqual(known["sweep"]["build"], plain["sweep"]["build"])
 
-    def test_libraries_may_follow_the_language(self):
-        self.write("one.h", "int from_archive(), from_search();\n")
-        for name, bits in (("archive", 0x20), ("search", 0x18)):
+    def test_libraries_and_sources_may_follow_the_language(self):
+        self.write("one.h", "int from_archive(), from_search(), from_source();\n")
+        self.write("source.cpp", "int from_source() { return 0x08; }\n")
+        for name, bits in (("archive", 0x20), ("search", 0x10)):
             self.write(f"{name}.cpp", f"int from_{name}() {{ return {bits}; }}\n")
             script = f"clang++-19 -fPIC -c {name}.cpp && ar rc lib{name}.a {name}.o"
             subprocess.run(["sh", "-c", script], cwd=self.folder, check=True)
         report = self.sweep(
-            "from_archive() + from_search()",
+            "from_archive() + from_search() + from_source()",
             *("--include", "one.h"),
-            flags="libarchive.a -L. -lsearch -Wl,-x",
+            flags="-x none source.cpp libarchive.a -L. -lsearch -Wl,-x",
         )
         self.assertEqual({failure["observed"] for failure in report["failures"]}, {"0x38"})
 
