@@ -32,7 +32,9 @@ add_script_test("live stochastic rounding is held to its fractions" stochastic_t
   LABELS full ARGUMENTS Live)
 add_script_test("stochastic tensors are held to their fractions" stochastic_tensors_test.py)
 add_script_test("captures of arithmetic get their exact results" operations_test.py)
-add_script_test("dot products are held to their units and bounds" dots_test.py)
+add_script_test("dot products are held to their units and bounds" dots_test.py ARGUMENTS Dots)
+add_script_test("each outside capture of dot products gives away its unit" dots_test.py
+  ARGUMENTS Outside)
 add_script_test("HDF5 files are read in their own types" hdf5_test.py)
 add_script_test("a damaged HDF5 file gets an error" hdf5_damage_test.py LABELS full)
 add_script_test("vectors carry their random bits, flags and masks" vectors_test.py)

@@ -2,10 +2,12 @@
 
 import math
 import os
+import sys
+import unittest
 from fractions import Fraction
 from pathlib import Path
 
-from scripting import ScratchTest, main, report_of, skip, verify
+from scripting import ScratchTest, report_of, skip, verify
 
 try:
     import numpy as np
@@ -65,7 +67,7 @@ def numbers_of(model):
     return tuple(model.get(key) for key in ("group", "kept_bits", "sum_bits", "round"))
 
 
-class Dots(ScratchTest):
+class DotTest(ScratchTest):
     def report(self, text, *flags):
         return report_of("replay", self.write("dots.csv", text), *flags)
 
@@ -74,6 +76,8 @@ class Dots(ScratchTest):
         self.assertEqual(diagnosis["explained"], diagnosis["of"])
         return diagnosis["models"]
 
+
+class Dots(DotTest):
     def test_a_unit_gives_only_its_own_results(self):
         units = {
             "volta": (4, 23),
@@ -216,9 +220,14 @@ class Dots(ScratchTest):
         self.assertIn("cut below 2^-3", text)
         self.assertRegex(text, r"result +0x00000000")
 
-    def test_the_outside_captures_match_and_give_away_their_units(self):
-        if "HALFULP_EXTRA_DATA" not in os.environ:
-            self.skipTest("HALFULP_EXTRA_DATA is not set")
+
+class Outside(DotTest):
+    @classmethod
+    def setUpClass(cls):
+        if not os.environ.get("HALFULP_EXTRA_DATA"):
+            skip("HALFULP_EXTRA_DATA is not set")
+
+    def test_the_captures_match_and_give_away_their_units(self):
         folder = Path(os.environ["HALFULP_EXTRA_DATA"], "dot")
         self.assertEqual(report_of("replay", folder, "--complete")["summary"]["match"], 27 * 400)
         for path in folder.glob("*.csv"):
@@ -227,4 +236,4 @@ class Dots(ScratchTest):
             self.assertIn(unit, [model.get("unit") for model in self.models(before + rest)], path)
 
 
-main()
+unittest.main(argv=[sys.argv[0], *sys.argv[2:]])
